@@ -1,0 +1,1 @@
+"""Everything that computes. It has no Qt, so scripts can use it."""

@@ -1,0 +1,1 @@
+"""CA-NEAT: a CPPN as the rule of a cellular automaton that grows or copies a pattern."""

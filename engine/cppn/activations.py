@@ -1,0 +1,52 @@
+"""The CA-NEAT paper's 14 functions. neat-python's functions of the same names differ."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.kernels import kernel
+
+(SIGMOID, TANH, SIN, GAUSS, RELU, IDENTITY, CLAMPED,
+ INV, LOG, EXP, ABS, HAT, SQUARE, CUBE) = range(14)  # fmt: skip
+_ROOT_TWO_PI = math.sqrt(2 * math.pi)
+
+
+@kernel
+def activate(code: int, x: float) -> float:
+    """Function number `code` of `ACTIVATIONS`. NaN stays NaN; nothing raises."""
+    if code == SIGMOID:
+        return 1.0 / (1.0 + math.exp(-x))
+    if code == TANH:
+        return math.tanh(x)
+    if code == SIN:
+        return math.sin(x)
+    if code == GAUSS:
+        return math.exp(-x * x / 2.0) / _ROOT_TWO_PI
+    if code == RELU:
+        return 0.0 if x < 0.0 else x
+    if code == CLAMPED:
+        return 0.0 if x < 0.0 else 1.0 if x > 1.0 else x
+    if code == INV:
+        return 0.0 if x == 0.0 else 1.0 / x
+    if code == LOG:
+        return math.log(1e-7 if x < 1e-7 else x)
+    if code == EXP:
+        return math.exp(-60.0 if x < -60.0 else 60.0 if x > 60.0 else x)
+    if code == ABS:
+        return abs(x)
+    if code == HAT:
+        return 0.0 if abs(x) > 1.0 else 1.0 - abs(x)
+    if code == SQUARE:
+        return x * x
+    if code == CUBE:
+        return x * x * x
+    return x
+
+
+@kernel
+def curve(code: int, xs: NDArray[np.float64]) -> NDArray[np.float64]:
+    ys = np.empty_like(xs)
+    for i in range(len(xs)):
+        ys[i] = activate(code, xs[i])
+    return ys

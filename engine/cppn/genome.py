@@ -1,0 +1,123 @@
+"""A CPPN as an immutable value.
+
+A node's value is `activation(bias + response × Σ weight × source)` over its enabled links. Inputs
+have ids −1, −2, …; outputs 0, 1, …; hidden nodes any larger id. Genes are held packed, so that a
+genome is cheap to keep, compare, store and hand to a kernel.
+"""
+
+import struct
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import starmap
+from typing import NamedTuple
+
+import numpy as np
+
+ACTIVATIONS = (
+    "sigmoid", "tanh", "sin", "gauss", "relu", "identity", "clamped",
+    "inv", "log", "exp", "abs", "hat", "square", "cube",
+)  # fmt: skip
+"""Project files hold positions in this list: only ever append to it."""
+ACTIVATION_CODES = {name: code for code, name in enumerate(ACTIVATIONS)}
+
+NODE_GENE = np.dtype([("id", "<i4"), ("activation", "u1"), ("bias", "<f8"), ("response", "<f8")])
+LINK_GENE = np.dtype([("target", "<i4"), ("source", "<i4"), ("weight", "<f8"), ("enabled", "?")])
+_NODE = struct.Struct("<iBdd")
+_LINK = struct.Struct("<iid?")
+
+
+class Node(NamedTuple):
+    id: int
+    activation: str
+    bias: float = 0.0
+    response: float = 1.0
+
+
+class Link(NamedTuple):
+    source: int
+    target: int
+    weight: float
+    enabled: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Genome:
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    node_genes: bytes
+    """`NODE_GENE` records, by id."""
+    link_genes: bytes
+    """`LINK_GENE` records, by target and then source: the order in which links are added up."""
+
+    @staticmethod
+    def of(
+        inputs: tuple[str, ...],
+        outputs: tuple[str, ...],
+        nodes: Iterable[tuple[int, str, float, float]],
+        links: Iterable[tuple[int, int, float, bool]],
+    ) -> "Genome":
+        """Pack genes that are known to be sound; `genome_file` checks those from outside."""
+        node_rows = sorted([(i, ACTIVATION_CODES[name], b, r) for i, name, b, r in nodes])
+        link_rows = sorted([(target, source, w, on) for source, target, w, on in links])
+        return Genome(
+            inputs,
+            outputs,
+            b"".join(starmap(_NODE.pack, node_rows)),
+            b"".join(starmap(_LINK.pack, link_rows)),
+        )
+
+    @property
+    def nodes(self) -> list[Node]:
+        """Outputs, then hidden nodes. Inputs have no gene."""
+        return [Node(i, ACTIVATIONS[a], b, r) for i, a, b, r in _NODE.iter_unpack(self.node_genes)]
+
+    @property
+    def links(self) -> list[Link]:
+        return [Link(s, t, w, on) for t, s, w, on in _LINK.iter_unpack(self.link_genes)]
+
+    @property
+    def hidden_count(self) -> int:
+        return len(self.node_genes) // _NODE.size - len(self.outputs)
+
+    @property
+    def link_count(self) -> int:
+        return len(self.link_genes) // _LINK.size
+
+    def name_of(self, node: int) -> str:
+        if node < 0:
+            return self.inputs[-node - 1]
+        return self.outputs[node] if node < len(self.outputs) else f"node {node}"
+
+    def with_genes(self, nodes: Iterable[Node] = (), links: Iterable[Link] = ()) -> "Genome":
+        """A copy in which these genes are added, or replace those in the same place."""
+        return Genome.of(
+            self.inputs,
+            self.outputs,
+            {node.id: node for node in (*self.nodes, *nodes)}.values(),
+            {link[:2]: link for link in (*self.links, *links)}.values(),
+        )
+
+    def vestigial_nodes(self) -> set[int]:
+        """Hidden nodes from which no path of enabled links reaches an output."""
+        sources = defaultdict(list)
+        for link in self.links:
+            if link.enabled:
+                sources[link.target].append(link.source)
+        reached = set(range(len(self.outputs)))
+        frontier = list(reached)
+        while frontier:
+            found = set(sources[frontier.pop()]) - reached
+            reached |= found
+            frontier += found
+        return {node.id for node in self.nodes} - reached
+
+    def pruned(self) -> "Genome":
+        """The same function without vestigial nodes and disabled links."""
+        vestigial = self.vestigial_nodes()
+        return Genome.of(
+            self.inputs,
+            self.outputs,
+            [node for node in self.nodes if node.id not in vestigial],
+            [link for link in self.links if link.enabled and link.target not in vestigial],
+        )

@@ -1,0 +1,1 @@
+"""Searches: they propose genomes, and a task or a person judges them."""

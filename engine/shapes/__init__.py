@@ -1,0 +1,1 @@
+"""Seeded CPPNs: a CPPN as a solid, which may read its distance from a seed object."""

@@ -1,0 +1,1 @@
+"""The application: command line, main window, workspaces and their worker threads."""
