@@ -1,0 +1,124 @@
+"""One genome's development in full, for looking at: frames, scores, attractor, and the reasons."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.automata.patterns import Cells
+from engine.automata.plane import Colony, placement_matches, replication_score, step_plane
+from engine.automata.problems import Problem
+from engine.automata.rule import Rule, new_rule
+from engine.automata.scoring import arena_of
+from engine.automata.torus import Torus, morphogenesis_fitness, step_torus
+from engine.automata.wiring import check_fit
+from engine.cppn.genome import Genome
+from engine.cppn.network import compile_genome
+from engine.progress import Progress, unwatched
+
+Box = tuple[int, int, int, int]
+"""Top, left, rows, columns."""
+
+
+class Attractor(NamedTuple):
+    first_step: int
+    period: int
+
+    def __str__(self) -> str:
+        kind = "Point attractor" if self.period == 1 else f"Cycle of {self.period} steps"
+        return f"{kind} from step {self.first_step}"
+
+
+@dataclass(frozen=True, eq=False)
+class Development:
+    frames: Cells
+    """(steps + 1, …). Replication's frames share one box, which holds all that ever lives."""
+    scores: NDArray[np.float64]
+    """Each step's fitness; NaN for a step that does not count."""
+    corner: tuple[int, ...]
+    """Where the frames' first cell is, counted from the pattern's."""
+    replicas: tuple[tuple[Box, ...], ...] = ()
+    """For replication, each step's perfect copies."""
+
+    @property
+    def best_step(self) -> int:
+        """With nothing to score, the last."""
+        if np.isnan(self.scores).all():
+            return len(self.scores) - 1
+        return int(np.nanargmax(self.scores))
+
+    @property
+    def fitness(self) -> float:
+        return float(self.scores[self.best_step])
+
+    @property
+    def attractor(self) -> Attractor | None:
+        """The first frame that comes round again within these steps."""
+        seen: dict[bytes, int] = {}
+        for step, frame in enumerate(self.frames):
+            first = seen.setdefault(frame.tobytes(), step)
+            if first != step:
+                return Attractor(first, step - first)
+        return None
+
+
+def torus_frames(rule: Rule, torus: Torus, start: Cells) -> Iterator[Cells]:
+    """`start` and every frame after it, without end."""
+    frame = np.array(start, np.uint8, order="C")
+    while True:
+        yield frame
+        following = np.empty_like(frame)
+        step_torus(rule, torus, frame.ravel(), following.ravel())
+        frame = following
+
+
+def develop(genome: Genome, problem: Problem, progress: Progress = unwatched) -> Development:
+    check_fit(genome, problem.inputs, problem.states)
+    arena = arena_of(problem)
+    rule = new_rule(compile_genome(genome), arena.state_values, arena.table_size)
+    if arena.replicating:
+        return _develop_copies(rule, problem, progress)
+    frames = np.array(list(islice(torus_frames(rule, arena.torus, problem.first_frame), arena.steps + 1)))
+    shares = (frames.reshape(len(frames), -1) == arena.target).mean(axis=1)
+    scores = np.array([morphogenesis_fitness(share) for share in shares])
+    return Development(frames, scores, (0,) * problem.dimensions)
+
+
+def scored_colonies(
+    rule: Rule, problem: Problem, progress: Progress
+) -> Iterator[tuple[Colony, float]]:
+    """Steps 1 onward, a kernel call at a time, so that even a huge colony can be cancelled."""
+    arena = arena_of(problem)
+    colony = arena.colony
+    for step in range(arena.steps):
+        progress(step / arena.steps)
+        colony = step_plane(rule, arena.plane, colony)
+        yield colony, replication_score(arena.plane, colony.cells)
+
+
+def _develop_copies(rule: Rule, problem: Problem, progress: Progress) -> Development:
+    arena = arena_of(problem)
+    steps = [(arena.colony, np.nan), *scored_colonies(rule, problem, progress)]
+    rows, columns = problem.pattern.shape
+    boxes = np.array(
+        [(0, 0, rows, columns)]
+        + [(c.top, c.left, *np.add((c.top, c.left), c.cells.shape)) for c, _ in steps if c.cells.size]
+    )
+    top, left = (int(edge) - 1 for edge in boxes[:, :2].min(axis=0))
+    bottom, right = boxes[:, 2:].max(axis=0) + 1
+    frames = np.zeros((len(steps), bottom - top, right - left), np.uint8)
+    replicas = []
+    for frame, (colony, score) in zip(frames, steps, strict=True):
+        row, column = colony.top - top, colony.left - left
+        height, width = colony.cells.shape
+        frame[row : row + height, column : column + width] = colony.cells
+        found = []
+        if not score < 1 / 3:  # a single perfect copy scores a third
+            progress(1.0)
+            perfect = placement_matches(arena.plane, colony.cells) == arena.plane.window.size
+            found = np.argwhere(perfect).tolist()
+        replicas.append(tuple((row + r - rows, column + c - columns, rows, columns) for r, c in found))
+    return Development(frames, np.array([score for _, score in steps]), (top, left), tuple(replicas))

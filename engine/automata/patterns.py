@@ -1,0 +1,93 @@
+"""Patterns: the paper's five flags, two solids, and any that a user brings."""
+
+from functools import cache
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field, model_validator
+
+from engine.settings import Settings
+from resources import FOLDER
+
+Cells = NDArray[np.uint8]
+"""States, as (rows, columns) or (layers, rows, columns)."""
+
+MOST_STATES = 8
+LONGEST_SIDE = 64
+LONGEST_SOLID_SIDE = 21
+FLAGS = ("mosaic", "border", "tricolor", "swiss", "nordic")
+SOLIDS = ("cross", "box")
+STATE_COLOURS = (
+    "#ffffff", "#2f81d6", "#f0b429", "#d1493f", "#5fd3b3", "#c58ae0", "#7a6a3a", "#a9b4c2",
+)  # fmt: skip
+"""They differ in lightness as well as in hue, so they stay apart for colour-blind eyes."""
+
+
+class Pattern(Settings):
+    name: str = "pattern"
+    rows: tuple[str, ...]
+    """A digit for each cell. A solid lists one layer's rows after another's."""
+    layers: int = Field(1, ge=1)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len({len(row) for row in self.rows}) != 1 or len(self.rows) % self.layers:
+            raise ValueError("the pattern's rows must be equally long")
+        digits = set("".join(self.rows))
+        if not digits <= set("01234567"):
+            raise ValueError(f"a pattern has at most {MOST_STATES} states, 0 to {MOST_STATES - 1}")
+        if digits <= {"0"}:
+            raise ValueError("the pattern is empty: every cell is 0")
+        limit = LONGEST_SIDE if self.layers == 1 else LONGEST_SOLID_SIDE
+        if max(self.shape) > limit:
+            raise ValueError(f"the pattern is {self.size_text} cells; the limit is {limit} a side")
+        return self
+
+    @staticmethod
+    def of(cells: ArrayLike, name: str = "pattern") -> "Pattern":
+        grid = np.asarray(cells, np.uint8)
+        rows = tuple("".join(map(str, row)) for row in grid.reshape(-1, grid.shape[-1]).tolist())
+        return Pattern(name=name, rows=rows, layers=len(grid) if grid.ndim == 3 else 1)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        flat = (len(self.rows) // self.layers, len(self.rows[0]))
+        return flat if self.layers == 1 else (self.layers, *flat)
+
+    @property
+    def size_text(self) -> str:
+        return "×".join(map(str, reversed(self.shape)))
+
+    @property
+    def cells(self) -> Cells:
+        digits = np.frombuffer("".join(self.rows).encode(), np.uint8)
+        return (digits - np.uint8(ord("0"))).reshape(self.shape)
+
+    @property
+    def states(self) -> int:
+        return int(max(map(max, self.rows))) + 1
+
+
+@cache
+def built_in(name: str) -> Pattern:
+    if name in FLAGS:
+        text = (FOLDER / "patterns" / f"{name}.txt").read_text(encoding="ascii")
+        return Pattern(name=name, rows=tuple(text.split()))
+    away = np.abs(np.indices((9, 9, 9)) - 4)
+    if name == "cross":
+        return Pattern.of((away <= 1).sum(axis=0) >= 2, name)
+    return Pattern.of(away.max(axis=0) == 3, name)
+
+
+def centred(cells: Cells, shape: tuple[int, ...]) -> Cells:
+    """`cells` in the middle of an empty grid; half a cell up and left where it cannot be exact."""
+    spare = [outer - inner for outer, inner in zip(shape, cells.shape, strict=True)]
+    return np.pad(cells, [(gap // 2, gap - gap // 2) for gap in spare])
+
+
+def cropped(cells: Cells) -> Cells:
+    """The smallest box that holds the live cells."""
+    if not cells.any():
+        return cells[(slice(0, 0),) * cells.ndim]
+    return cells[tuple(slice(axis.min(), axis.max() + 1) for axis in cells.nonzero())]

@@ -1,0 +1,84 @@
+"""A problem as the judge of an automatic search."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.automata.development import develop, scored_colonies
+from engine.automata.problems import Problem
+from engine.automata.rule import new_rule
+from engine.automata.scoring import arena_of, development_cost, reward_for, score_batch
+from engine.automata.wiring import check_fit, output_names
+from engine.cppn.genome import Genome
+from engine.cppn.network import batch_of, compile_genome
+from engine.evolution.neat_search import Judged
+from engine.progress import Progress, unwatched
+from engine.threads import spread
+
+REWARD_WEIGHT = 0.05
+_JOB_NANOSECONDS = 2e6
+_UNINTERRUPTED_NANOSECONDS = 3e7
+_SKETCH_SIDE = 6
+
+
+class AutomatonTask:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.inputs = problem.inputs
+        self.outputs = output_names(problem.states)
+        self.first_inputs = problem.wiring.first_inputs(problem.dimensions)
+        self._arena = arena_of(problem)
+        self._cost = development_cost(self._arena)
+
+    def check(self, genome: Genome) -> None:
+        check_fit(genome, self.inputs, len(self.outputs))
+
+    def judge(self, genomes: Sequence[Genome], progress: Progress = unwatched) -> list[Judged]:
+        if self._arena.replicating and self._cost > _UNINTERRUPTED_NANOSECONDS:
+            scores = self._score_stepwise(genomes, progress)
+        else:
+            scores = self._score_in_batches(genomes, progress)
+        return [self._judged(genome, *score) for genome, score in zip(genomes, scores, strict=True)]
+
+    def behaviours(self, genomes: Sequence[Genome], progress: Progress) -> NDArray[np.float64]:
+        """What develops, for novelty search: a coarse sketch of the best frame and of the last."""
+
+        def sketch(genome: Genome) -> NDArray[np.float64]:
+            development = develop(genome, self.problem, lambda _: progress(1.0))
+            frames = development.frames[[development.best_step, -1]]
+            picks = [np.linspace(0, side - 1, _SKETCH_SIDE).astype(int) for side in frames.shape[1:]]
+            return frames[np.ix_([0, 1], *picks)].ravel().astype(np.float64)
+
+        return np.array(spread(sketch, genomes, progress))
+
+    def _score_in_batches(self, genomes: Sequence[Genome], progress: Progress) -> list[list[float]]:
+        batch, scores = batch_of(list(genomes)), np.empty((len(genomes), 2))
+        size = max(1, min(int(_JOB_NANOSECONDS / self._cost), (len(genomes) + 1) // 2))
+        spread(
+            lambda first: score_batch(batch, first, min(first + size, len(genomes)), self._arena, scores),
+            range(0, len(genomes), size),
+            progress,
+        )
+        return list(scores.tolist())
+
+    def _score_stepwise(self, genomes: Sequence[Genome], progress: Progress) -> list[list[float]]:
+        """For colonies so large that a pause could not wait for a whole development."""
+        arena, done = self._arena, []
+
+        def score(genome: Genome) -> list[float]:
+            rule = new_rule(compile_genome(genome), arena.state_values, arena.table_size)
+            steps = scored_colonies(rule, self.problem, lambda _: progress(len(done) / len(genomes)))
+            scores = [score for _, score in steps]
+            done.append(genome)
+            return [max(scores), reward_for(arena, int(np.argmax(scores)) + 1, 0.0)]
+
+        return spread(score, genomes)
+
+    def _judged(self, genome: Genome, fitness: float, reward: float, evaluations: int = 1) -> Judged:
+        rewards = self.problem.rewards
+        if not rewards.count:
+            return Judged(genome, fitness, None, evaluations)
+        if rewards.small:
+            reward += 10 / (10 + genome.hidden_count + genome.link_count)
+        return Judged(genome, fitness, fitness * (1 + REWARD_WEIGHT * reward), evaluations)

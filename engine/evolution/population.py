@@ -1,0 +1,219 @@
+"""Genes, mutation and crossover, on neat-python's genome class. Nothing else imports neat-python.
+
+Its structural mutations are used as they are. Gene-level mutation and crossover are overridden
+because they took most of a generation, and everything draws from a run's own random stream.
+"""
+
+import random
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import numpy as np
+from neat.genes import DefaultConnectionGene, DefaultNodeGene
+from neat.genome import DefaultGenome
+from neat.innovation import InnovationTracker
+
+from engine.cppn.genome import ACTIVATIONS, Genome
+
+RESPONSE = 4.924273
+LIMIT = 30.0
+
+
+class Rates(NamedTuple):
+    """The defaults are the CA-NEAT paper's."""
+
+    add_node: float = 0.5
+    delete_node: float = 0.25
+    add_link: float = 0.5
+    delete_link: float = 0.25
+    number: float = 0.8
+    """The chance that a weight, a bias or a response changes."""
+    redraw_share: float = 0.1
+    sigma: float = 0.5
+    toggle: float = 0.01
+    new_activation: float = 0.002
+
+
+class _Config:
+    """What neat-python's genome asks of a `DefaultGenomeConfig`, and the run's random numbers."""
+
+    feed_forward = True
+    single_structural_mutation = False
+
+    def __init__(self, inputs: int, outputs: int, rates: Rates, rng: random.Random, node: int):
+        self.input_keys = [-i - 1 for i in range(inputs)]
+        self.output_keys = list(range(outputs))
+        self.node_gene_type, self.connection_gene_type = _NodeGene, _LinkGene
+        self.node_add_prob, self.node_delete_prob = rates.add_node, rates.delete_node
+        self.conn_add_prob, self.conn_delete_prob = rates.add_link, rates.delete_link
+        self.innovation_tracker = InnovationTracker()
+        self.number_rate, self.sigma = rates.number, rates.sigma
+        self.redraw_rate = rates.number * rates.redraw_share
+        self.toggle_rate, self.activation_rate = rates.toggle, rates.new_activation
+        self.next_node = node
+        self.rng = rng
+        self.uniform = rng.random
+        self.normal = _normals(rng.getrandbits(64)).__next__
+
+    def get_new_node_key(self, nodes: object) -> int:
+        self.next_node += 1
+        return self.next_node - 1
+
+    def check_structural_mutation_surer(self) -> bool:
+        return False
+
+
+def _normals(seed: int) -> Iterator[float]:
+    generator = np.random.default_rng(seed)
+    for _ in count():
+        yield from generator.standard_normal(1024).tolist()
+
+
+class _NodeGene(DefaultNodeGene):  # type: ignore[misc]
+    def __init__(self, key: int, activation: str = "", bias: float = 0, response: float = RESPONSE):
+        self.key, self.activation, self.bias, self.response = key, activation, bias, response
+
+    def init_attributes(self, config: _Config) -> None:
+        self.activation = config.rng.choice(ACTIVATIONS)
+
+    def mutate(self, config: _Config) -> None:
+        if config.uniform() < config.number_rate:
+            bias = self.bias + config.sigma * config.normal()
+            self.bias = LIMIT if bias > LIMIT else -LIMIT if bias < -LIMIT else bias
+        if config.uniform() < config.number_rate:
+            gain = self.response + config.sigma * config.normal()
+            self.response = LIMIT if gain > LIMIT else -LIMIT if gain < -LIMIT else gain
+        if config.uniform() < config.activation_rate:
+            self.init_attributes(config)
+
+
+class _LinkGene(DefaultConnectionGene):  # type: ignore[misc]
+    """Its ends identify it in crossover, as in the authors' program: `innovation` goes unused."""
+
+    def __init__(
+        self, key: tuple[int, int], weight: float = 0, enabled: bool = True, innovation: int = 0
+    ):
+        self.key, self.weight, self.enabled = key, weight, enabled
+
+    def init_attributes(self, config: _Config) -> None:
+        self.weight = config.normal()
+
+    def mutate(self, config: _Config) -> None:
+        chance = config.uniform()
+        if chance < config.redraw_rate:
+            self.weight = config.normal()
+        elif chance < config.number_rate:
+            weight = self.weight + config.sigma * config.normal()
+            self.weight = LIMIT if weight > LIMIT else -LIMIT if weight < -LIMIT else weight
+        if config.uniform() < config.toggle_rate:
+            self.enabled = not self.enabled
+
+
+_mutating = threading.local()
+
+
+def _on_own_stream(method: FunctionType) -> Callable[..., Any]:
+    """neat-python's method, with the global `random` swapped for the calling thread's stream."""
+    scope = {
+        **method.__globals__,
+        "random": lambda: _mutating.config.uniform(),
+        "choice": lambda options: _mutating.config.rng.choice(options),
+    }
+    return FunctionType(method.__code__, scope, method.__name__, method.__defaults__)
+
+
+class _NeatGenome(DefaultGenome):  # type: ignore[misc]
+    mutate = _on_own_stream(DefaultGenome.mutate)
+    mutate_add_node = _on_own_stream(DefaultGenome.mutate_add_node)
+    mutate_add_connection = _on_own_stream(DefaultGenome.mutate_add_connection)
+    mutate_delete_node = _on_own_stream(DefaultGenome.mutate_delete_node)
+    _delete_connection = _on_own_stream(DefaultGenome.mutate_delete_connection)
+
+    def mutate_delete_connection(self) -> None:
+        config = _mutating.config
+        if len(self.connections) > len(config.input_keys) + len(config.output_keys):
+            self._delete_connection()
+
+    def configure_crossover(self, main: Any, other: Any, config: _Config) -> None:
+        """`main` gives the structure, so no cycle can arise; shared genes mix at random."""
+        coin, links, nodes = config.uniform, self.connections, self.nodes
+        for key, link in main.connections.items():
+            twin = other.connections.get(key, link)
+            weight = link.weight if twin is link or coin() < 0.5 else twin.weight
+            enabled = link.enabled if link.enabled == twin.enabled else coin() < 0.5
+            links[key] = _LinkGene(key, weight, enabled)
+        for key, node in main.nodes.items():
+            twin = other.nodes.get(key, node)
+            if twin is node:
+                nodes[key] = _NodeGene(key, node.activation, node.bias, node.response)
+            else:
+                nodes[key] = _NodeGene(
+                    key,
+                    node.activation if coin() < 0.5 else twin.activation,
+                    node.bias if coin() < 0.5 else twin.bias,
+                    node.response if coin() < 0.5 else twin.response,
+                )
+
+
+class Breeder:
+    """Makes one generation's genomes. `next_node` is the first id that the run has not used."""
+
+    def __init__(
+        self,
+        inputs: tuple[str, ...],
+        outputs: tuple[str, ...],
+        rng: random.Random,
+        next_node: int = 0,
+        rates: Rates = Rates(),  # noqa: B008 (immutable)
+    ) -> None:
+        self._inputs, self._outputs = inputs, outputs
+        self._config = _Config(len(inputs), len(outputs), rates, rng, max(next_node, len(outputs)))
+        self._thawed: dict[Genome, _NeatGenome] = {}
+
+    @property
+    def next_node(self) -> int:
+        return self._config.next_node
+
+    def founder(self, sources: Sequence[int]) -> Genome:
+        """No hidden nodes, and 50–100% of the links from `sources` to the outputs."""
+        config, genome = self._config, _NeatGenome(0)
+        genome.nodes = {key: genome.create_node(config, key) for key in config.output_keys}
+        possible = [(source, target) for source in sources for target in config.output_keys]
+        for ends in config.rng.sample(possible, round(len(possible) * config.rng.uniform(0.5, 1))):
+            genome.connections[ends] = genome.create_connection(config, *ends, 0)
+        return self._frozen(genome)
+
+    def cross(self, main: Genome, other: Genome) -> Genome:
+        return self._frozen(self._crossed(main, other))
+
+    def child(self, main: Genome, other: Genome) -> Genome:
+        genome = self._crossed(main, other)
+        _mutating.config = self._config
+        genome.mutate(self._config)
+        return self._frozen(genome)
+
+    def _crossed(self, main: Genome, other: Genome) -> _NeatGenome:
+        genome = _NeatGenome(0)
+        genome.configure_crossover(self._thaw(main), self._thaw(other), self._config)
+        return genome
+
+    def _thaw(self, genome: Genome) -> _NeatGenome:
+        thawed = self._thawed.get(genome)
+        if thawed is None:
+            thawed = self._thawed[genome] = _NeatGenome(0)
+            thawed.nodes = {node.id: _NodeGene(*node) for node in genome.nodes}
+            thawed.connections = {(s, t): _LinkGene((s, t), w, on) for s, t, w, on in genome.links}
+            # A parent from another branch or a file may use ids that this run has not reached.
+            self._config.next_node = max(self._config.next_node, max(thawed.nodes) + 1)
+        return thawed
+
+    def _frozen(self, genome: _NeatGenome) -> Genome:
+        return Genome.of(
+            self._inputs,
+            self._outputs,
+            [(key, n.activation, n.bias, n.response) for key, n in genome.nodes.items()],
+            [(s, t, link.weight, link.enabled) for (s, t), link in genome.connections.items()],
+        )
