@@ -46,6 +46,11 @@ def kernel(function: Function) -> Function:
     return _compile(function)
 
 
+def inner_kernel(function: Function) -> Function:
+    """A `kernel` for hot loops that makes no arrays, so it can skip numba's reference counting."""
+    return _compile(function, _nrt=False, forceinline=True)
+
+
 def approximate_kernel(function: Function) -> Function:
     """Arithmetic may be reordered and fused so that loops vectorise. Not for automata."""
     return _compile(function, fastmath={"contract", "reassoc", "nsz", "arcp", "afn"})

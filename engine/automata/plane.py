@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.automata.patterns import Cells
 from engine.automata.rule import UNKNOWN, Rule, decide, decide_code, table_size
 from engine.automata.wiring import Wiring
-from engine.kernels import kernel
+from engine.kernels import inner_kernel, kernel
 
 REPLICAS = 3
 IMPERFECT_PENALTY = 0.9
@@ -55,7 +55,7 @@ def plane_of(pattern: Cells, wiring: Wiring, states: int) -> Plane:
     )
 
 
-@kernel
+@inner_kernel
 def _copy(source: Cells, start: int, target: Cells, at: int, count: int) -> None:
     for i in range(count):
         target[np.uint64(at + i)] = source[np.uint64(start + i)]
@@ -73,7 +73,7 @@ def _spread_out(cells: Cells, rows_apart: int, columns_apart: int) -> Cells:
     return flat
 
 
-@kernel
+@inner_kernel
 def _is_dead(flat: Cells, start: int, stride: int, count: int) -> bool:
     for i in range(count):
         if flat[np.uint64(start + i * stride)]:
@@ -174,7 +174,7 @@ def placement_matches(plane: Plane, cells: Cells) -> NDArray[np.uint16]:
     return matches.reshape(rows, stride)
 
 
-@kernel
+@inner_kernel
 def _highest_below(matches: NDArray[np.uint16], ceiling: np.uint16) -> tuple[int, int]:
     highest = np.uint16(0)
     for i in range(len(matches)):
@@ -201,7 +201,7 @@ def replication_score(plane: Plane, cells: Cells) -> float:
     return total / REPLICAS
 
 
-@kernel
+@inner_kernel
 def _same_cells(first: Cells, second: Cells) -> bool:
     if first.shape != second.shape:
         return False

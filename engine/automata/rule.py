@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.cppn.network import Network, propagate
-from engine.kernels import kernel
+from engine.kernels import inner_kernel, kernel
 
 UNKNOWN = 255
 LARGEST_TABLE = 2**22
@@ -33,7 +33,7 @@ def new_rule(network: Network, state_values: NDArray[np.float64], size: int) -> 
     return Rule(network, state_values, slots, np.full(size, UNKNOWN, np.uint8))
 
 
-@kernel
+@inner_kernel
 def decide(rule: Rule) -> int:
     """The next state for the inputs in `rule.slots`. Ties go to the lowest; NaN ranks last."""
     network = rule.network
@@ -46,7 +46,7 @@ def decide(rule: Rule) -> int:
     return winner
 
 
-@kernel
+@inner_kernel
 def decide_code(rule: Rule, code: int) -> int:
     """The next state for a neighbourhood code, for a rule that reads no position."""
     if code == 0:

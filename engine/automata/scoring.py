@@ -56,9 +56,7 @@ def arena_of(problem: Problem) -> Arena:
 def development_cost(arena: Arena) -> float:
     """Rough nanoseconds for one lively development. It sizes jobs, so it must not be measured."""
     if not arena.replicating:
-        fills_table = len(arena.target) * 400 if arena.torus.positions.size else 0
-        per_cell = 4 if arena.table_size else 100
-        return 2000.0 + len(arena.target) * arena.steps * per_cell + fills_table
+        return len(arena.target) * arena.steps * (4.0 if arena.table_size else 100.0)
     rows, columns = arena.plane.window.shape
     grown = 2 * arena.plane.radius * np.arange(1, arena.steps + 1)
     placements = ((2 * rows + grown) * (2 * columns + grown)).sum()

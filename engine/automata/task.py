@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from engine.automata.development import develop, scored_colonies
 from engine.automata.problems import Problem
 from engine.automata.rule import new_rule
-from engine.automata.scoring import arena_of, development_cost, reward_for, score_batch
+from engine.automata.scoring import Arena, arena_of, development_cost, reward_for, score_batch
+from engine.automata.tuning import climb, prospect
 from engine.automata.wiring import check_fit, output_names
 from engine.cppn.genome import Genome
-from engine.cppn.network import batch_of, compile_genome
+from engine.cppn.network import batch_of, compile_genome, written_back
+from engine.evolution.fast_search import Effort
 from engine.evolution.neat_search import Judged
 from engine.progress import Progress, unwatched
 from engine.threads import spread
@@ -19,7 +21,17 @@ from engine.threads import spread
 REWARD_WEIGHT = 0.05
 _JOB_NANOSECONDS = 2e6
 _UNINTERRUPTED_NANOSECONDS = 3e7
+_LONGEST_CLIMB = 2e8
+_SCREEN_NANOSECONDS = 5e3
 _SKETCH_SIDE = 6
+
+
+def _decisions(arena: Arena) -> int:
+    """About how often one development asks the network."""
+    cells = len(arena.target)
+    if arena.torus.positions.size:
+        return 4 * cells
+    return min(arena.table_size or 2**31, 10 * cells) // 2
 
 
 class AutomatonTask:
@@ -40,6 +52,40 @@ class AutomatonTask:
         else:
             scores = self._score_in_batches(genomes, progress)
         return [self._judged(genome, *score) for genome, score in zip(genomes, scores, strict=True)]
+
+    def tune(self, genome: Genome, effort: Effort, seed: int, progress: Progress) -> Judged:
+        """Effort becomes steps by an estimate of their cost, never by a clock, so runs repeat."""
+        arena, network = self._arena, compile_genome(genome)
+        step_cost = self._cost + _decisions(arena) * (3 * genome.link_count + 20 * len(network.order))
+        brief = step_cost < _UNINTERRUPTED_NANOSECONDS
+        evaluations = 0
+        if effort.drawing and (brief or arena.replicating):
+            # Copying has no slope to climb from afar, so its effort goes into drawing instead.
+            draws = effort.climbing / _SCREEN_NANOSECONDS if arena.replicating else effort.drawing
+            draws = min(draws, _UNINTERRUPTED_NANOSECONDS / self._draw_cost(step_cost, brief))
+            evaluations += prospect(network, arena, seed, max(1, int(draws)), brief)
+            effort = effort._replace(climbing=effort.climbing / 8) if arena.replicating else effort
+        if not brief:
+            judged = self.judge([written_back(genome, network)], progress)[0]
+            return judged._replace(evaluations=evaluations + 1)
+        patience = int(effort.climbing / step_cost)
+        patience = max(patience, min(effort.least_patience, int(_LONGEST_CLIMB / step_cost)))
+        steps, idle = min(int(_UNINTERRUPTED_NANOSECONDS / step_cost), 4 * patience), 0
+        for call in range(1 + 4 * patience // max(1, steps)):
+            progress(0.0)
+            fitness, reward, developments, idle = climb(
+                network, arena, seed + 1 + call, steps, patience, idle, effort.heat
+            )
+            evaluations += developments
+            if idle >= patience:
+                break
+        return self._judged(written_back(genome, network), fitness, reward, evaluations)
+
+    def _draw_cost(self, step_cost: float, in_full: bool) -> float:
+        """Of would-be replicators, about one in a hundred passes the screen."""
+        if not self._arena.replicating:
+            return step_cost
+        return _SCREEN_NANOSECONDS + in_full * step_cost / 100
 
     def behaviours(self, genomes: Sequence[Genome], progress: Progress) -> NDArray[np.float64]:
         """What develops, for novelty search: a coarse sketch of the best frame and of the last."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.automata.patterns import Cells
 from engine.automata.rule import UNKNOWN, Rule, decide, table_size
 from engine.automata.wiring import Wiring
-from engine.kernels import kernel
+from engine.kernels import inner_kernel, kernel
 
 
 class Torus(NamedTuple):
@@ -45,7 +45,7 @@ def position_inputs(places: NDArray[np.int64], shape: tuple[int, ...]) -> NDArra
     return np.ascontiguousarray(np.column_stack([scaled, np.sqrt((scaled**2).sum(axis=1))]))
 
 
-@kernel
+@inner_kernel
 def _decide_cell(rule: Rule, torus: Torus, cells: Cells, cell: int) -> int:
     count = torus.neighbours.shape[1]
     alive = False
@@ -58,7 +58,7 @@ def _decide_cell(rule: Rule, torus: Torus, cells: Cells, cell: int) -> int:
     return decide(rule) if alive else 0
 
 
-@kernel
+@inner_kernel
 def step_torus(rule: Rule, torus: Torus, cells: Cells, following: Cells) -> None:
     table, neighbours = rule.table, torus.neighbours
     if len(table) == 0:
@@ -76,7 +76,7 @@ def step_torus(rule: Rule, torus: Torus, cells: Cells, following: Cells) -> None
         following[cell] = table[code]
 
 
-@kernel
+@inner_kernel
 def count_equal(first: Cells, second: Cells) -> int:
     equal = 0
     for cell in range(len(first)):

@@ -5,14 +5,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.kernels import kernel
+from engine.kernels import inner_kernel, kernel
 
 (SIGMOID, TANH, SIN, GAUSS, RELU, IDENTITY, CLAMPED,
  INV, LOG, EXP, ABS, HAT, SQUARE, CUBE) = range(14)  # fmt: skip
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
-@kernel
+@inner_kernel
 def activate(code: int, x: float) -> float:
     """Function number `code` of `ACTIVATIONS`. NaN stays NaN; nothing raises."""
     if code == SIGMOID:

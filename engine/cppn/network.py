@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.cppn.activations import activate
 from engine.cppn.genome import LINK_GENE, NODE_GENE, Genome
-from engine.kernels import kernel
+from engine.kernels import inner_kernel, kernel
 
 Genes = NDArray[Any]
 """An array of `NODE_GENE` or `LINK_GENE` records."""
@@ -22,14 +22,14 @@ class Network(NamedTuple):
 
     inputs: int
     outputs: int
-    order: NDArray[np.int32]
+    order: NDArray[np.uint32]
     """The nodes to compute, as positions among the node genes, each after its sources."""
     activation: NDArray[np.uint8]
     bias: NDArray[np.float64]
     response: NDArray[np.float64]
-    first_link: NDArray[np.int32]
+    first_link: NDArray[np.uint32]
     """Node `n` adds up the enabled links `first_link[n]` to `first_link[n + 1]`."""
-    source_slot: NDArray[np.int32]
+    source_slot: NDArray[np.uint32]
     weight: NDArray[np.float64]
 
 
@@ -61,7 +61,7 @@ def compile_genome(genome: Genome, vestigial_too: bool = False) -> Network:
     return network_at(batch_of([genome]), 0, vestigial_too)
 
 
-@kernel
+@inner_kernel
 def _position_of(nodes: Genes, node_id: int) -> int:
     low, high = 0, len(nodes) - 1
     while low < high:
@@ -80,8 +80,8 @@ def network_at(batch: Batch, index: int, vestigial_too: bool) -> Network:
     activation = np.empty(len(nodes), np.uint8)
     bias = np.empty(len(nodes))
     response = np.empty(len(nodes))
-    first_link = np.zeros(len(nodes) + 1, np.int32)
-    source_slot = np.empty(len(links), np.int32)
+    first_link = np.zeros(len(nodes) + 1, np.uint32)
+    source_slot = np.empty(len(links), np.uint32)
     weight = np.empty(len(links))
     gene = enabled = 0
     for n in range(len(nodes)):
@@ -99,7 +99,7 @@ def network_at(batch: Batch, index: int, vestigial_too: bool) -> Network:
         first_link[n + 1] = enabled
 
     # Depth first from the outputs, which leaves vestigial nodes out.
-    order = np.empty(len(nodes), np.int32)
+    order = np.empty(len(nodes), np.uint32)
     stack = np.empty(len(nodes), np.int32)
     next_link = np.full(len(nodes), -1, np.int32)
     ordered = 0
@@ -114,7 +114,7 @@ def network_at(batch: Batch, index: int, vestigial_too: bool) -> Network:
                 ordered += 1
                 depth -= 1
                 continue
-            source = source_slot[next_link[n]] - batch.inputs
+            source = np.int64(source_slot[next_link[n]]) - batch.inputs
             next_link[n] += 1
             if source >= 0 and next_link[source] < 0:
                 stack[depth], next_link[source] = source, first_link[source]
@@ -125,7 +125,7 @@ def network_at(batch: Batch, index: int, vestigial_too: bool) -> Network:
     )  # fmt: skip
 
 
-@kernel
+@inner_kernel
 def propagate(network: Network, slots: NDArray[np.float64]) -> None:
     """Fill the nodes' slots from the inputs' slots."""
     for n in network.order:
@@ -151,3 +151,13 @@ def slot_of(genome: Genome, node_id: int) -> int:
     if node_id < 0:
         return -node_id - 1
     return len(genome.inputs) + [node.id for node in genome.nodes].index(node_id)
+
+
+def written_back(genome: Genome, network: Network) -> Genome:
+    """`genome` with the numbers and functions of its tuned `network`."""
+    nodes = np.frombuffer(genome.node_genes, NODE_GENE).copy()
+    nodes["activation"], nodes["bias"] = network.activation, network.bias
+    links = np.frombuffer(genome.link_genes, LINK_GENE)
+    links = links[links["enabled"]]
+    links["weight"] = network.weight
+    return Genome(genome.inputs, genome.outputs, nodes.tobytes(), links.tobytes())

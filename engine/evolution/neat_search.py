@@ -1,5 +1,6 @@
 """NEAT as the CA-NEAT paper ran it: species, stagnation, elitism and sigma-scaled selection."""
 
+import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.cppn.genome import Genome
-from engine.evolution.population import Breeder
+from engine.evolution.population import PAPER_RATES, Breeder
 from engine.evolution.search import Cohort, Member, random_stream
 from engine.evolution.selection import novelty, offspring_counts, sigma_scaled
 from engine.evolution.settings import SearchSettings
 from engine.evolution.species import speciate
-from engine.progress import Progress
+from engine.progress import Progress, unwatched
 
 BREEDING_SHARE = 0.2
 _ARCHIVED_EACH_GENERATION = 3
@@ -42,7 +43,7 @@ class Task(Protocol):
     def behaviours(self, genomes: Sequence[Genome], progress: Progress) -> NDArray[np.float64]: ...
 
 
-class _Species(NamedTuple):
+class Species(NamedTuple):
     best_mean: float
     improved_at: int
     members: list[int]
@@ -51,15 +52,24 @@ class _Species(NamedTuple):
 class NeatSearch:
     """`memory` holds the id counters, each species' record and, for novelty search, the archive."""
 
+    rates = PAPER_RATES
+
     def __init__(self, task: Task, settings: SearchSettings) -> None:
         self._task, self._settings = task, settings
+
+    def warm_up(self) -> Genome:
+        """Load the kernels, so that no generation's time includes it."""
+        genome = Breeder(self._task.inputs, self._task.outputs, random_stream()).founder([])
+        self._task.judge([genome], unwatched)
+        speciate([genome], [], 1.0)
+        return genome
 
     def start(self, rng: random.Random, progress: Progress) -> Cohort:
         nobody = Cohort(0, (), 0, {"next_node": 0, "next_species": 1, "species": []})
         breeder = self._breeder(nobody, rng)
         founders = [
             Member(breeder.founder(self._task.first_inputs))
-            for _ in range(self._settings.population)
+            for _ in range(self._places_for_offspring())
         ]
         return self._settle(nobody, founders, {}, breeder, rng, progress)
 
@@ -67,7 +77,7 @@ class NeatSearch:
         members, champion = cohort.members, cohort.champion
         scores = self._selection_scores(cohort)
         species = self._surviving_species(cohort, scores)
-        places = max(len(species), self._places_for_offspring())
+        places = self._places_for_offspring()
         counts = offspring_counts([[scores[i] for i in s.members] for s in species.values()], places)
         breeder = self._breeder(cohort, rng)
         brood: list[Member] = []
@@ -76,7 +86,7 @@ class NeatSearch:
             ranked = sorted(kin.members, key=lambda i: -scores[i])
             elite = champion if champion in kin.members else ranked[0]
             brood.insert(0 if elite == champion else len(brood), members[elite]._replace(parents=(elite,)))
-            pool = ranked[: max(2, int(np.ceil(BREEDING_SHARE * len(ranked))))]
+            pool = ranked[: max(2, math.ceil(BREEDING_SHARE * len(ranked)))]
             mates = rng.choices(pool, sigma_scaled([scores[i] for i in pool]), k=2 * (count - 1))
             for main, other in zip(mates[::2], mates[1::2], strict=True):
                 if scores[other] > scores[main]:
@@ -116,7 +126,7 @@ class NeatSearch:
         self,
         cohort: Cohort,
         brood: list[Member],
-        species: dict[int, _Species],
+        species: dict[int, Species],
         breeder: Breeder,
         rng: random.Random,
         progress: Progress,
@@ -125,29 +135,33 @@ class NeatSearch:
         return self._gather(cohort, brood, judged, species, breeder, rng, progress)
 
     def _breeder(self, cohort: Cohort, rng: random.Random) -> Breeder:
-        return Breeder(self._task.inputs, self._task.outputs, rng, cohort.memory["next_node"])
+        task = self._task
+        return Breeder(task.inputs, task.outputs, rng, cohort.memory["next_node"], self.rates)
 
     def _selection_scores(self, cohort: Cohort) -> list[float]:
         if self._settings.novelty:
             return list(cohort.memory["novelty"])
         return [member.merit or member.fitness or 0.0 for member in cohort.members]
 
-    def _species_of(self, cohort: Cohort) -> dict[int, _Species]:
+    def _species_of(self, cohort: Cohort) -> dict[int, Species]:
         members = defaultdict(list)
         for index, member in enumerate(cohort.members):
             members[member.species].append(index)
-        return {key: _Species(best, at, members[key]) for key, best, at in cohort.memory["species"]}
+        return {key: Species(best, at, members[key]) for key, best, at in cohort.memory["species"]}
 
-    def _surviving_species(self, cohort: Cohort, scores: list[float]) -> dict[int, _Species]:
+    def _surviving_species(self, cohort: Cohort, scores: list[float]) -> dict[int, Species]:
         species = self._species_of(cohort)
-        means = {key: sum(scores[i] for i in s.members) / len(s.members) for key, s in species.items()}
+        means = {key: math.fsum(scores[i] for i in s.members) / len(s.members) for key, s in species.items()}
         # The better half and the champion's species are safe, so a run cannot die out.
-        safe = set(sorted(species, key=lambda key: -means[key])[: (len(species) + 1) // 2])
-        safe.add(cohort.members[cohort.champion].species)
+        champions = cohort.members[cohort.champion].species
+        safe = {champions, *sorted(species, key=lambda key: -means[key])[: (len(species) + 1) // 2]}
+        # Each needs a place for its elite.
+        by_claim = sorted(species, key=lambda key: (key != champions, -means[key]))
         surviving = {}
-        for key, kin in species.items():
+        for key in sorted(by_claim[: self._places_for_offspring()]):
+            kin = species[key]
             if means[key] > kin.best_mean:
-                surviving[key] = _Species(means[key], cohort.number, kin.members)
+                surviving[key] = Species(means[key], cohort.number, kin.members)
             elif key in safe or cohort.number - kin.improved_at < self._settings.stagnation:
                 surviving[key] = kin
         return surviving
@@ -157,7 +171,7 @@ class NeatSearch:
         previous: Cohort,
         brood: list[Member],
         judged: list[Judged],
-        species: dict[int, _Species],
+        species: dict[int, Species],
         breeder: Breeder,
         rng: random.Random,
         progress: Progress,

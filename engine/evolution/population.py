@@ -7,7 +7,6 @@ because they took most of a generation, and everything draws from a run's own ra
 import random
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from itertools import count
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -35,6 +34,13 @@ class Rates(NamedTuple):
     sigma: float = 0.5
     toggle: float = 0.01
     new_activation: float = 0.002
+    activations: tuple[str, ...] = ACTIVATIONS
+    response: float = RESPONSE
+    most_hidden: int = 60
+    """Adding outruns deleting, so long runs need a ceiling. The paper's solutions have up to 20."""
+
+
+PAPER_RATES = Rates()
 
 
 class _Config:
@@ -53,6 +59,7 @@ class _Config:
         self.number_rate, self.sigma = rates.number, rates.sigma
         self.redraw_rate = rates.number * rates.redraw_share
         self.toggle_rate, self.activation_rate = rates.toggle, rates.new_activation
+        self.activations, self.response = rates.activations, rates.response
         self.next_node = node
         self.rng = rng
         self.uniform = rng.random
@@ -68,16 +75,16 @@ class _Config:
 
 def _normals(seed: int) -> Iterator[float]:
     generator = np.random.default_rng(seed)
-    for _ in count():
+    while True:
         yield from generator.standard_normal(1024).tolist()
 
 
 class _NodeGene(DefaultNodeGene):  # type: ignore[misc]
-    def __init__(self, key: int, activation: str = "", bias: float = 0, response: float = RESPONSE):
+    def __init__(self, key: int, activation: str = "", bias: float = 0, response: float = 1):
         self.key, self.activation, self.bias, self.response = key, activation, bias, response
 
     def init_attributes(self, config: _Config) -> None:
-        self.activation = config.rng.choice(ACTIVATIONS)
+        self.activation, self.response = config.rng.choice(config.activations), config.response
 
     def mutate(self, config: _Config) -> None:
         if config.uniform() < config.number_rate:
@@ -87,7 +94,7 @@ class _NodeGene(DefaultNodeGene):  # type: ignore[misc]
             gain = self.response + config.sigma * config.normal()
             self.response = LIMIT if gain > LIMIT else -LIMIT if gain < -LIMIT else gain
         if config.uniform() < config.activation_rate:
-            self.init_attributes(config)
+            self.activation = config.rng.choice(config.activations)
 
 
 class _LinkGene(DefaultConnectionGene):  # type: ignore[misc]
@@ -167,15 +174,18 @@ class Breeder:
         outputs: tuple[str, ...],
         rng: random.Random,
         next_node: int = 0,
-        rates: Rates = Rates(),  # noqa: B008 (immutable)
+        rates: Rates = PAPER_RATES,
     ) -> None:
-        self._inputs, self._outputs = inputs, outputs
+        self._inputs, self._outputs, self._rates = inputs, outputs, rates
         self._config = _Config(len(inputs), len(outputs), rates, rng, max(next_node, len(outputs)))
         self._thawed: dict[Genome, _NeatGenome] = {}
 
     @property
     def next_node(self) -> int:
         return self._config.next_node
+
+    def new_node_id(self) -> int:
+        return self._config.get_new_node_key(None)
 
     def founder(self, sources: Sequence[int]) -> Genome:
         """No hidden nodes, and 50–100% of the links from `sources` to the outputs."""
@@ -186,19 +196,14 @@ class Breeder:
             genome.connections[ends] = genome.create_connection(config, *ends, 0)
         return self._frozen(genome)
 
-    def cross(self, main: Genome, other: Genome) -> Genome:
-        return self._frozen(self._crossed(main, other))
-
     def child(self, main: Genome, other: Genome) -> Genome:
-        genome = self._crossed(main, other)
-        _mutating.config = self._config
-        genome.mutate(self._config)
+        genome, config = _NeatGenome(0), self._config
+        genome.configure_crossover(self._thaw(main), self._thaw(other), config)
+        has_room = main.hidden_count < self._rates.most_hidden
+        config.node_add_prob = self._rates.add_node if has_room else 0.0
+        _mutating.config = config
+        genome.mutate(config)
         return self._frozen(genome)
-
-    def _crossed(self, main: Genome, other: Genome) -> _NeatGenome:
-        genome = _NeatGenome(0)
-        genome.configure_crossover(self._thaw(main), self._thaw(other), self._config)
-        return genome
 
     def _thaw(self, genome: Genome) -> _NeatGenome:
         thawed = self._thawed.get(genome)

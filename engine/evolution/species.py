@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from engine.cppn.genome import Genome
 from engine.cppn.network import Batch, Genes, batch_of
-from engine.kernels import kernel
+from engine.kernels import inner_kernel, kernel
 
 DISJOINT_COEFFICIENT = 1.0
 WEIGHT_COEFFICIENT = 0.5
@@ -44,7 +44,7 @@ def _assign(batch: Batch, known: int, threshold: float) -> NDArray[np.int64]:
     return species
 
 
-@kernel
+@inner_kernel
 def distance(batch: Batch, first: int, second: int) -> float:
     nodes, links = batch.node_ends, batch.link_ends
     return _node_distance(
@@ -61,7 +61,7 @@ def _normalised(difference: float, shared: int, first: int, second: int) -> floa
     return total / max(first, second, 1)
 
 
-@kernel
+@inner_kernel
 def _node_distance(first: Genes, second: Genes) -> float:
     i = j = shared = 0
     difference = 0.0
@@ -76,7 +76,7 @@ def _node_distance(first: Genes, second: Genes) -> float:
     return _normalised(difference, shared, len(first), len(second))
 
 
-@kernel
+@inner_kernel
 def _link_distance(first: Genes, second: Genes) -> float:
     i = j = shared = 0
     difference = 0.0

@@ -1,0 +1,112 @@
+"""NEAT with hill-climbing and restarts. docs/search.md gives the reasons.
+
+Each generation is NEAT's offspring, briefly tuned; a few copies of the best, each with a silent new
+node and a long climb; and newcomers, fresh networks with a long climb, which escape deception.
+"""
+
+import random
+from typing import NamedTuple, Protocol
+
+from engine.cppn.genome import ACTIVATIONS, Genome, Link, Node
+from engine.evolution.neat_search import Judged, NeatSearch, Species, Task
+from engine.evolution.population import RESPONSE, Breeder, Rates
+from engine.evolution.search import Cohort, Member
+from engine.evolution.settings import SearchSettings
+from engine.progress import Progress, unwatched
+from engine.threads import spread
+
+
+class Effort(NamedTuple):
+    climbing: float
+    """The nanoseconds that a climb may go without a record, as the task estimates them."""
+    least_patience: int = 0
+    heat: float = 0.0
+    """How readily a climb takes a step down."""
+    drawing: int = 0
+    """Start from the best of this many random draws of the genome's numbers and functions."""
+
+
+class TunableTask(Task, Protocol):
+    def tune(self, genome: Genome, effort: Effort, seed: int, progress: Progress) -> Judged: ...
+
+
+NEWCOMER_SHARE, SPECIALIST_SHARE = 0.12, 0.03
+NEWCOMER_HIDDEN = (0, 0, 0, 1, 1, 2)
+UNTUNED = Effort(0)
+OFFSPRING = Effort(1e5)
+SPECIALIST = Effort(4e6, least_patience=150, heat=0.02)
+NEWCOMER = Effort(5e6, least_patience=20, heat=0.12, drawing=20)
+
+
+class FastSearch(NeatSearch):
+    rates = Rates(add_node=0.1, delete_node=0.15, number=0.1, most_hidden=16)
+
+    def __init__(self, task: TunableTask, settings: SearchSettings) -> None:
+        super().__init__(task, settings)
+        self._tune = task.tune
+        self._newcomers = max(1, round(NEWCOMER_SHARE * settings.population))
+        self._specialists = max(1, round(SPECIALIST_SHARE * settings.population))
+
+    def warm_up(self) -> Genome:
+        genome = super().warm_up()
+        self._tune(genome, Effort(0, drawing=1), 0, unwatched)
+        return genome
+
+    def _places_for_offspring(self) -> int:
+        return self._settings.population - self._newcomers - self._specialists
+
+    def _settle(
+        self,
+        cohort: Cohort,
+        brood: list[Member],
+        species: dict[int, Species],
+        breeder: Breeder,
+        rng: random.Random,
+        progress: Progress,
+    ) -> Cohort:
+        # Elites, which already have a fitness, live on exactly as they are.
+        plans = [(member, OFFSPRING if member.fitness is None else UNTUNED) for member in brood]
+        best = sorted(range(len(cohort.members)), key=lambda i: cohort.members[i].standing)[::-1]
+        for index in best[: self._specialists]:
+            genome = self._with_silent_node(cohort.members[index].genome, breeder, rng)
+            plans.append((Member(genome, (index,)), SPECIALIST))
+        while len(plans) < self._settings.population:
+            plans.append((Member(self._blank(breeder, rng)), NEWCOMER))
+
+        seeds = [rng.getrandbits(31) for _ in plans]
+        started: list[int] = []
+
+        def tune(index: int) -> Judged:
+            member, effort = plans[index]
+            started.append(index)
+            share = len(started) / len(plans)
+            judged = self._tune(member.genome, effort, seeds[index], lambda _: progress(share))
+            return judged if effort is UNTUNED else self._tidied(judged)
+
+        # Longest first, so that the threads finish together.
+        judged = spread(tune, range(len(plans) - 1, -1, -1))[::-1]
+        return self._gather(cohort, [m for m, _ in plans], judged, species, breeder, rng, progress)
+
+    def _tidied(self, judged: Judged) -> Judged:
+        return judged
+
+    def _blank(self, breeder: Breeder, rng: random.Random) -> Genome:
+        """Fully linked, for the task to fill with random numbers."""
+        task, outputs = self._task, range(len(self._task.outputs))
+        links = [Link(source, output, 0.0) for source in task.first_inputs for output in outputs]
+        nodes = [Node(output, "identity", 0.0, RESPONSE) for output in outputs]
+        genome = Genome.of(task.inputs, task.outputs, nodes, links)
+        for _ in range(rng.choice(NEWCOMER_HIDDEN)):
+            genome = self._with_node(genome, breeder, rng)
+        return genome
+
+    def _with_silent_node(self, genome: Genome, breeder: Breeder, rng: random.Random) -> Genome:
+        if genome.hidden_count >= self.rates.most_hidden or rng.random() < 0.5:
+            return genome
+        return self._with_node(genome, breeder, rng)
+
+    def _with_node(self, genome: Genome, breeder: Breeder, rng: random.Random) -> Genome:
+        node = Node(breeder.new_node_id(), rng.choice(ACTIVATIONS), rng.gauss(0, 1), RESPONSE)
+        incoming = [Link(source, node.id, rng.gauss(0, 0.5)) for source in self._task.first_inputs]
+        outgoing = [Link(node.id, output, 0.0) for output in range(len(genome.outputs))]
+        return genome.with_genes([node], incoming + outgoing)

@@ -1,0 +1,102 @@
+"""A run's history in memory and on disk: what is kept whole, what is thinned, what is unsaved."""
+
+from collections import OrderedDict
+from pathlib import Path
+from typing import Any
+
+from engine.projects.history import PLACES, Generation, Individual, Population, Timeline
+from engine.projects.store import Changes, Store
+
+RECENT_INDIVIDUALS = 20_000
+MOST_WAYPOINTS = 32
+"""Checkpoints that exist only to shorten a replay."""
+
+
+class Archive:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.generations = {generation.id: generation for generation in store.generations()}
+        self.family = {individual.id: individual for individual in store.individuals()}
+        """Champions, a person's choices, whole galleries, and their ancestors. It only grows."""
+        self._checkpoints = store.checkpoint_ids()
+        self._pinned = set(map(int, store.meta().get("pinned", [])))
+        self._recent: OrderedDict[int, Population] = OrderedDict()
+        self._changes = Changes()
+        for generation in self.generations.values():
+            if not all(key in self.family for key in (generation.champion, *generation.chosen)):
+                raise ValueError(f"generation {generation.number} names a missing individual")
+
+    def add(self, population: Population) -> None:
+        generation = population.generation
+        self.generations[generation.id] = generation
+        self._changes.generations.append(generation)
+        self.remember(population)
+        self.keep(population.champion)
+        if generation.origin != "search" or population.champion.fitness is None:
+            self.pin(population)
+
+    def remember(self, population: Population) -> None:
+        self._recent[population.generation.id] = population
+        self._recent.move_to_end(population.generation.id)
+        while len(self._recent) > max(2, RECENT_INDIVIDUALS // len(population.individuals)):
+            self._recent.popitem(last=False)
+
+    def find(self, key: int) -> Individual | None:
+        """Among the kept, or in the recent generations: first the one in which it was born."""
+        birth = self._recent.get(key // PLACES)
+        populations = [birth] if birth else reversed(self._recent.values())
+        everyone = (individual for recent in populations for individual in recent.individuals)
+        return self.family.get(key) or next((i for i in everyone if i.id == key), None)
+
+    def keep(self, individual: Individual) -> None:
+        """Keep it for good, with as much of its main line as is still at hand."""
+        ancestor: Individual | None = individual
+        while ancestor and ancestor.id not in self.family:
+            self.family[ancestor.id] = ancestor
+            self._changes.individuals.append(ancestor)
+            ancestor = self.find(ancestor.parents[0]) if ancestor.parents else None
+
+    def pin(self, population: Population) -> None:
+        """Keep a whole generation for good: replay cannot repeat what a person did."""
+        self._checkpoint(population)
+        self._pinned.add(population.generation.id)
+        self._changes.meta["pinned"] = sorted(self._pinned)
+
+    def at_hand(self, generation: Generation) -> Population | None:
+        key = generation.id
+        if key in self._recent:
+            return self._recent[key]
+        if key in self._checkpoints:
+            return self._changes.checkpoints.get(key) or self.store.checkpoint(generation)
+        return None
+
+    def timeline_to(self, generation: Generation) -> Timeline:
+        line = [generation]
+        while line[-1].previous:
+            line.append(self.generations[line[-1].previous])
+        return Timeline(reversed(line))
+
+    def save(self, head: Population, meta: dict[str, Any], path: Path | None = None) -> None:
+        """Write what is new; with `path`, to a new file that is used from then on."""
+        self._checkpoint(head)
+        self._thin_out(head.generation.id)
+        self._changes.meta |= meta
+        if path is None or path.absolute() == self.store.path:
+            self.store.write(self._changes)
+        else:
+            self.store = self.store.moved_to(path, self._changes)
+        self._changes = Changes()
+
+    def _checkpoint(self, population: Population) -> None:
+        if population.generation.id not in self._checkpoints:
+            self._checkpoints.add(population.generation.id)
+            self._changes.checkpoints[population.generation.id] = population
+
+    def _thin_out(self, head: int) -> None:
+        """Drop the waypoints whose loss lengthens a replay least."""
+        waypoints = [1, *sorted(self._checkpoints - self._pinned - {head}), len(self.generations)]
+        while len(waypoints) > MOST_WAYPOINTS + 2:
+            gaps = range(1, len(waypoints) - 1)
+            dropped = waypoints.pop(min(gaps, key=lambda i: waypoints[i + 1] - waypoints[i - 1]))
+            self._checkpoints.remove(dropped)
+            self._changes.checkpoints[dropped] = None

@@ -1,0 +1,88 @@
+"""The project file's tables, and values as their rows. docs/formats.md describes them."""
+
+import json
+import zlib
+from functools import lru_cache
+from typing import Any, get_args
+
+import numpy as np
+
+from engine.cppn.genome import ACTIVATIONS, LINK_GENE, NODE_GENE, Genome
+from engine.projects.history import Generation, Individual, Origin
+
+Row = tuple[Any, ...]
+
+APPLICATION_ID = int.from_bytes(b"CPPN")
+FORMAT_VERSION = 1
+_INDIVIDUAL = """parents TEXT, born INTEGER, fitness REAL, merit REAL, species INTEGER,
+    names TEXT, nodes BLOB, links BLOB, checksum INTEGER"""
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
+CREATE TABLE assets (name TEXT PRIMARY KEY, content BLOB, checksum INTEGER);
+CREATE TABLE generations (id INTEGER PRIMARY KEY, previous INTEGER, number INTEGER, origin TEXT,
+    champion INTEGER, evaluations INTEGER, seconds REAL, best REAL, mean REAL, median REAL,
+    hidden REAL, links REAL, species BLOB, chosen TEXT);
+CREATE TABLE individuals (id INTEGER PRIMARY KEY, {_INDIVIDUAL});
+CREATE TABLE checkpoints (generation INTEGER PRIMARY KEY, size INTEGER, memory TEXT);
+CREATE TABLE members (generation INTEGER, position INTEGER, id INTEGER, {_INDIVIDUAL},
+    PRIMARY KEY (generation, position));
+"""
+
+
+def generation_row(generation: Generation) -> Row:
+    return (*generation[:-1], json.dumps(generation.chosen))
+
+
+def generation_from(row: Row) -> Generation:
+    key, previous, number, origin, champion, evaluations, *reals, species, chosen = row
+    if not (0 <= previous < key and origin in get_args(Origin) and len(species) % 8 == 0):
+        raise ValueError(f"generation {key} is malformed")
+    fields: Row = (key, int(previous), int(number), origin, int(champion), int(evaluations))
+    return Generation._make((*fields, *map(float, reals), bytes(species), _ids(chosen)))
+
+
+def individual_row(individual: Individual) -> Row:
+    genome = individual.genome
+    return (
+        individual.id, str(list(individual.parents)), *individual[2:-1],
+        _names_text(genome.inputs, genome.outputs), genome.node_genes, genome.link_genes,
+        zlib.crc32(genome.node_genes + genome.link_genes),
+    )  # fmt: skip
+
+
+def individual_from(row: Row) -> Individual:
+    key, parents, born, fitness, merit, species, names, nodes, links, checksum = row
+    genome = Genome(*_names(names), nodes, links)
+    parents = _ids(parents)
+    if zlib.crc32(nodes + links) != checksum or not _is_safe(genome) or max(parents, default=0) >= key:
+        raise ValueError(f"individual {key} is malformed")
+    fitness, merit = (None if value is None else float(value) for value in (fitness, merit))
+    return Individual(int(key), parents, int(born), fitness, merit, int(species), genome)
+
+
+def _ids(text: str) -> tuple[int, ...]:
+    return () if text == "[]" else tuple(map(int, json.loads(text)))
+
+
+@lru_cache(maxsize=64)
+def _names_text(inputs: tuple[str, ...], outputs: tuple[str, ...]) -> str:
+    return json.dumps([inputs, outputs])
+
+
+@lru_cache(maxsize=64)
+def _names(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    inputs, outputs = json.loads(text)
+    return tuple(map(str, inputs)), tuple(map(str, outputs))
+
+
+def _is_safe(genome: Genome) -> bool:
+    """Whether a kernel would stay inside its arrays. The full check is too slow for thousands."""
+    nodes = np.frombuffer(genome.node_genes, NODE_GENE)
+    sources = np.frombuffer(genome.link_genes, LINK_GENE)["source"].tolist()
+    return (
+        len(nodes) >= len(genome.outputs) > 0
+        and max(nodes["activation"].tolist()) < len(ACTIVATIONS)
+        and min(sources, default=0) >= -len(genome.inputs)
+    )

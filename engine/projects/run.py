@@ -1,0 +1,303 @@
+"""A run: a search, its history, and the things a person can do to it.
+
+The window and the command line both drive this class, for automata and shapes alike. Every choice
+that a person makes is saved before the call returns; automatic generations about once a second.
+"""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from types import TracebackType
+
+from engine.cppn.genome import Genome
+from engine.errors import UserError
+from engine.evolution.search import Cohort, Search, random_stream
+from engine.progress import Progress, stage, unwatched
+from engine.projects.archive import Archive
+from engine.projects.history import (
+    PLACES,
+    Generation,
+    Individual,
+    Origin,
+    Population,
+    Timeline,
+    individuals_of,
+    main_line,
+    statistics_of,
+)
+from engine.projects.recipes import Assets, Recipe, recipe_from
+from engine.projects.store import Store, explained
+
+SAVE_INTERVAL = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A run at one moment, safe to read from another thread."""
+
+    recipe: Recipe
+    search: Search
+    path: Path | None
+    head: Population
+    timeline: Timeline
+    family: Mapping[int, Individual]
+    landmarks: tuple[int, ...]
+    """Everyone whom a person chose or edited, on any branch."""
+    favourites: tuple[int, ...]
+    can_undo: bool
+    can_redo: bool
+    next_generation: int | None
+    """The newest that follows the present one, if a person went back."""
+
+
+class Run:
+    head: Population
+    timeline: Timeline
+
+    def __init__(self, recipe: Recipe, store: Store) -> None:
+        """Use `start` or `open`."""
+        self.recipe = recipe
+        self.assets = store.assets()
+        self._archive = archive = Archive(store)
+        self._search: Search | None = None
+        meta = store.meta()
+        self._favourites = tuple(archive.family[key].id for key in meta.get("favourites", []))
+        self._undo = [archive.generations[key].id for key in meta.get("undo", [])]
+        self._redo = [archive.generations[key].id for key in meta.get("redo", [])]
+        generations = archive.generations.values()
+        self._landmarks = tuple(dict.fromkeys(key for g in generations for key in g.chosen))
+        self._followers = {generation.previous: generation.id for generation in generations}
+        self._saved_at = time.monotonic()
+        self.unsaved = False
+
+    @staticmethod
+    def start(recipe: Recipe, assets: Assets | None = None, progress: Progress = unwatched) -> "Run":
+        """A new run at its first generation, in memory until `save` is given a path."""
+        run = Run(recipe, Store.new(assets or {}))
+        run.timeline = Timeline()
+        search = run.prepare(stage(progress, 0, 0.7))
+        rng = random_stream(recipe.seed, "start")
+        run._add("start", (), lambda: search.start(rng, stage(progress, 0.7, 1)))
+        return run
+
+    @staticmethod
+    def open(path: Path, as_copy: bool = False) -> "Run":
+        store = Store.open(path, as_copy)
+        try:
+            with explained(path):
+                meta = store.meta()
+                run = Run(recipe_from(meta["recipe"], path.name), store)
+                run._move_to(store.checkpoint(run._archive.generations[meta["head"]]))
+        except BaseException:
+            store.close()
+            raise
+        return run
+
+    def prepare(self, progress: Progress = unwatched) -> Search:
+        """Load the kernels and build the search, which opening a file puts off."""
+        if self._search is None:
+            self._search = self.recipe.build_search(self.assets, progress)
+        return self._search
+
+    @property
+    def path(self) -> Path | None:
+        return self._archive.store.path
+
+    @property
+    def solved(self) -> bool:
+        return self.head.champion.fitness == 1.0
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(
+            self.recipe, self.prepare(), self.path, self.head, self.timeline, self._archive.family,
+            self._landmarks, self._favourites, bool(self._undo), bool(self._redo),
+            self._followers.get(self.head.generation.id),
+        )  # fmt: skip
+
+    def advance(self, progress: Progress = unwatched) -> None:
+        """One generation, with the search choosing the parents."""
+        self.prepare(progress)
+        self._redo.clear()
+        self._add("search", self.head.individuals, lambda: self._cohort_after(self.head, progress))
+        if time.monotonic() - self._saved_at > SAVE_INTERVAL:
+            self.save()
+
+    def breed(
+        self, parents: Sequence[Individual], progress: Progress = unwatched, advancing: bool = True
+    ) -> None:
+        """Breed from exactly `parents`; if not `advancing`, without counting a generation."""
+        if not parents:
+            raise UserError("Choose at least one parent first.")
+        search, cohort = self.prepare(progress), self.head.cohort
+        rng = random_stream(self.recipe.seed, "hand", len(self._archive.generations))
+        genomes = [parent.genome for parent in parents]
+        origin: Origin = "hand" if advancing else "more"
+        self._intervene(origin, parents, parents, lambda: search.breed(cohort, genomes, rng, progress))
+
+    def admit(
+        self, genome: Genome, parent: Individual | None = None, progress: Progress = unwatched
+    ) -> Individual:
+        """Put an edited or imported genome into the population, as a new individual."""
+        search, present = self.prepare(progress), self.head.individuals
+
+        def admitted() -> Cohort:
+            cohort = search.admit(self.head.cohort, genome, progress)
+            newcomer = cohort.members[-1]._replace(parents=(len(present),) if parent else ())
+            return replace(cohort, members=(*cohort.members[:-1], newcomer))
+
+        if parent and parent.genome == genome:
+            raise UserError("That genome has not been changed.")
+        self._intervene("edit", [*present, *([parent] if parent else [])], None, admitted)
+        return self.head.individuals[-1]
+
+    def go_to(self, generation: int, progress: Progress = unwatched) -> None:
+        """Make another generation the present one. Going on from there starts a branch."""
+        if generation != self.head.generation.id:
+            self._travel(generation, self._undo, progress)
+            self._redo.clear()
+            self.save()
+
+    def undo(self, progress: Progress = unwatched) -> None:
+        self._retrace(self._undo, self._redo, progress)
+
+    def redo(self, progress: Progress = unwatched) -> None:
+        self._retrace(self._redo, self._undo, progress)
+
+    def set_favourite(self, individual: Individual, favourite: bool) -> None:
+        self._archive.keep(individual)
+        others = tuple(key for key in self._favourites if key != individual.id)
+        self._favourites = (*others, individual.id) if favourite else others
+        self.save()
+
+    def adjust(self, recipe: Recipe) -> None:
+        """Change settings that apply from now on. Only for runs in which a person is the judge."""
+        if recipe != self.recipe:
+            self.recipe, self._search = recipe, None
+            self.save()
+
+    def population(self, generation: int, progress: Progress = unwatched) -> Population:
+        """Any generation in full, replayed from the nearest checkpoint if it was not kept."""
+        missing, step = [], self._archive.generations[generation]
+        while (population := self._archive.at_hand(step)) is None:
+            missing.append(step)
+            step = self._archive.generations[step.previous]
+        for done, step in enumerate(reversed(missing)):
+            share = stage(progress, done / len(missing), (done + 1) / len(missing))
+            cohort = self._cohort_after(population, share)
+            individuals = individuals_of(cohort, step.id, population.individuals)
+            if individuals[cohort.champion].genome != self._archive.family[step.champion].genome:
+                raise UserError(
+                    f"Generation {step.number} cannot be replayed, as it was made by another "
+                    "version or kind of computer. Its champion and statistics are kept."
+                )
+            population = Population(step, individuals, cohort.memory)
+            self._archive.remember(population)
+        self._archive.remember(population)
+        return population
+
+    def trace_ancestry(self, individual: Individual, progress: Progress = unwatched) -> None:
+        """Keep its whole main line, replaying the stretches that were forgotten."""
+        self._archive.keep(individual)
+        oldest = individual
+        while (oldest := [*main_line(self._archive.family, oldest)][-1]).parents:
+            parent, done = oldest.parents[0], 1 - oldest.born / max(1, individual.born)
+            born_among = self.population(parent // PLACES, stage(progress, done, done)).individuals
+            self._archive.keep(born_among[parent % PLACES])
+        self.save()
+
+    def save(self, path: Path | None = None) -> None:
+        """With `path`, the run moves to that file, replacing whatever is there."""
+        self.unsaved, self._saved_at = True, time.monotonic()
+        meta = {
+            "recipe": self.recipe.model_dump(mode="json"),
+            "head": self.head.generation.id,
+            "favourites": self._favourites,
+            "undo": self._undo,
+            "redo": self._redo,
+        }
+        self._archive.save(self.head, meta, path)
+        self.unsaved = False
+
+    def close(self, saving: bool = True) -> None:
+        """If the last save fails the run stays open, so that it can be saved elsewhere."""
+        if saving and self.unsaved and self.path:
+            self.save()
+        self._archive.store.close()
+
+    def __enter__(self) -> "Run":
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        try:
+            self.close()
+        finally:
+            self.close(saving=False)
+
+    def _cohort_after(self, population: Population, progress: Progress) -> Cohort:
+        rng = random_stream(self.recipe.seed, population.generation.number)
+        return self.prepare().advance(population.cohort, rng, progress)
+
+    def _add(
+        self,
+        origin: Origin,
+        bred_from: Sequence[Individual],
+        work: Callable[[], Cohort],
+        chosen: Sequence[Individual] | None = (),
+    ) -> None:
+        """`chosen` None stands for the last member, the one that a person put in."""
+        began = time.perf_counter()
+        cohort = work()
+        seconds = time.perf_counter() - began
+        previous = self.timeline[-1] if len(self.timeline) else None
+        if previous and origin in ("more", "edit"):
+            cohort = replace(cohort, number=previous.number)
+        key = len(self._archive.generations) + 1
+        individuals = individuals_of(cohort, key, bred_from)
+        chosen = individuals[-1:] if chosen is None else chosen
+        generation = Generation(
+            key, previous.id if previous else 0, cohort.number, origin,
+            individuals[cohort.champion].id, cohort.evaluations,
+            seconds + (previous.seconds if previous else 0.0),
+            *statistics_of(cohort), tuple(individual.id for individual in chosen),
+        )  # fmt: skip
+        head = Population(generation, individuals, cohort.memory)
+        self._archive.add(head)
+        for individual in (*chosen, *(i for i in individuals if i.fitness is None)):
+            self._archive.keep(individual)
+        if chosen:
+            self._landmarks = tuple(dict.fromkeys((*self._landmarks, *generation.chosen)))
+        self._followers[generation.previous] = key
+        self.head, self.timeline, self.unsaved = head, self.timeline.extended(generation), True
+
+    def _intervene(
+        self,
+        origin: Origin,
+        bred_from: Sequence[Individual],
+        chosen: Sequence[Individual] | None,
+        work: Callable[[], Cohort],
+    ) -> None:
+        before = self.head
+        self._add(origin, bred_from, work, chosen)
+        self._archive.pin(before)
+        self._undo.append(before.generation.id)
+        self._redo.clear()
+        self.save()
+
+    def _retrace(self, source: list[int], trail: list[int], progress: Progress) -> None:
+        if source:
+            self._travel(source[-1], trail, progress)
+            source.pop()
+            self.save()
+
+    def _travel(self, generation: int, trail: list[int], progress: Progress) -> None:
+        destination = self.population(generation, progress)
+        self._archive.pin(self.head)
+        trail.append(self.head.generation.id)
+        self._move_to(destination)
+
+    def _move_to(self, population: Population) -> None:
+        self._archive.remember(population)
+        self.head, self.timeline = population, self._archive.timeline_to(population.generation)

@@ -1,0 +1,62 @@
+"""How a CPPN describes a solid: its inputs, its outputs, and the genome that replicates the seed."""
+
+from typing import NamedTuple
+
+from engine.cppn.genome import Genome, Link, Node
+from engine.errors import UserError
+
+LEVEL = 0.2
+"""A voxel is full where the shape output exceeds this."""
+DS_WEIGHT = 1.16
+FUNCTIONS = ("sin", "sigmoid", "gauss", "identity")
+
+X, Y, Z, DISTANCE, DISTANCE_XY, DISTANCE_YZ, DISTANCE_XZ, DS = range(-1, -9, -1)
+SHAPE, WARP_X, WARP_Y, WARP_Z = range(4)
+AXES, WARPS = (X, Y, Z), (WARP_X, WARP_Y, WARP_Z)
+
+_INPUTS = ("x", "y", "z", "distance", "distance xy", "distance yz", "distance xz", "ds")
+_OUTPUTS = ("shape", "warp x", "warp y", "warp z")
+_MIRRORED_X = "mirrored x"
+
+
+class Layout(NamedTuple):
+    seeded: bool
+    warped: bool
+    """Three more outputs displace the point at which `ds` is read."""
+    mirrored: bool
+    """The network sees |x|, so the solid is the same on both sides."""
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (_MIRRORED_X if self.mirrored else "x", *_INPUTS[1 : 7 + self.seeded])
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return _OUTPUTS if self.warped else _OUTPUTS[:1]
+
+    def replica(self) -> Genome:
+        """The bias puts the level on the seed's surface; without it thin parts would vanish."""
+        outputs = range(len(self.outputs))
+        nodes = [Node(output, "identity", LEVEL if output == SHAPE else 0.0) for output in outputs]
+        links = [Link(DS, SHAPE, DS_WEIGHT)] if self.seeded else []
+        return Genome.of(self.inputs, self.outputs, nodes, links)
+
+    def check(self, genome: Genome) -> None:
+        if genome.inputs not in [self._replace(mirrored=m).inputs for m in (False, True)]:
+            raise UserError(
+                f"The genome has the wrong inputs for this object: it reads "
+                f"{', '.join(genome.inputs)}, and the workspace supplies {', '.join(self.inputs)}."
+            )
+        if genome.outputs != self.outputs:
+            raise UserError(
+                f"The genome's outputs are {', '.join(genome.outputs)}, and this encoding needs "
+                f"{', '.join(self.outputs)}."
+            )
+
+
+def is_mirrored(genome: Genome) -> bool:
+    return genome.inputs[0] == _MIRRORED_X
+
+
+def is_shape_genome(genome: Genome) -> bool:
+    return genome.inputs[1:7] == _INPUTS[1:7]

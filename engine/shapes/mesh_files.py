@@ -1,0 +1,189 @@
+"""Reads mesh files, each format with the library that reads it best."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.errors import UserError, about
+from engine.shapes.mesh import Mesh, welded
+from engine.shapes.settings import MESH_SUFFIXES, Source
+
+MOST_TRIANGLES = 5_000_000
+MOST_MEGABYTES = 1_500
+MILLIMETRES_PER_3MF_UNIT = (0.001, 1.0, 10.0, 25.4, 304.8, 1000.0)
+_STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+_SIGNATURES = {
+    b"PK\x03\x04": ".3mf", b"glTF": ".glb", b"ply": ".ply", b"OFF": ".off",
+    b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"%PDF": ".pdf", b"<!DOCTYPE": ".html",
+    b"<html": ".html", b"ISO-10303": ".step",
+}  # fmt: skip
+
+
+class _Read(NamedTuple):
+    vertices: Any
+    faces: Any
+    millimetres_per_unit: float = 1.0
+
+
+def read_mesh(path: Path) -> tuple[Mesh, Source]:
+    """The mesh in its own coordinates, with the unit and the up axis that its format implies."""
+    suffix = path.suffix.lower()
+    with about(path.name):
+        if suffix not in MESH_SUFFIXES:
+            raise UserError(f"a mesh file ends in one of {', '.join(MESH_SUFFIXES)}.")
+        with path.open("rb") as file:
+            head = file.read(4096)
+        _check_file(path, head)
+        try:
+            read = _READERS[suffix](path, head)
+        except (UserError, MemoryError):
+            raise
+        except Exception as error:  # the readers raise anything at all on a damaged file
+            raise _unreadable(path, str(error) or type(error).__name__) from error
+        mesh = _checked(Mesh(np.asarray(read.vertices, np.float64), np.asarray(read.faces)))
+    up = "y" if suffix in (".glb", ".obj") else "z"
+    return mesh, Source(name=path.stem, up=up, millimetres_per_unit=read.millimetres_per_unit)
+
+
+def _check_file(path: Path, head: bytes) -> None:
+    if not head.strip():
+        raise UserError("the file is empty.")
+    if path.stat().st_size > MOST_MEGABYTES * 2**20:
+        raise UserError(f"the file is over the limit of {MOST_MEGABYTES:,} MB.")
+    if path.suffix.lower() == ".stl" and _binary_facets(path, head):
+        return  # its header is free text
+    for signature, suffix in _SIGNATURES.items():
+        if head.startswith(signature) and suffix != path.suffix.lower():
+            kind = "ZIP or .3mf" if suffix == ".3mf" else suffix
+            raise UserError(f"the file is mislabelled: its content is {kind}, not {path.suffix}.")
+
+
+def _check_count(triangles: int) -> None:
+    if triangles > MOST_TRIANGLES:
+        raise UserError(
+            f"it has {triangles:,} triangles and the limit is {MOST_TRIANGLES:,}; simplify it first."
+        )
+
+
+def _checked(mesh: Mesh) -> Mesh:
+    _check_count(len(mesh.faces))
+    if not len(mesh.faces):
+        raise UserError(
+            "it has points but no triangles; a point cloud or a lattice of beams has no surface."
+            if len(mesh.vertices)
+            else "it holds no triangles; it may be mislabelled or cut short."
+        )
+    if mesh.faces.min() < 0 or mesh.faces.max() >= len(mesh.vertices):
+        raise UserError("some faces use vertices that are missing; it may be cut short.")
+    if not (np.abs(mesh.vertices) < 1e30).all(axis=1)[mesh.faces].all():
+        raise UserError("some vertices are NaN or infinite.")
+    mesh = welded(mesh)
+    if not len(mesh.faces):
+        raise UserError("every triangle is collapsed to a line or a point.")
+    return mesh
+
+
+def _unreadable(path: Path, reason: str) -> UserError:
+    kind = path.suffix[1:].upper()
+    return UserError(f"it is cut short, damaged or not really {kind} ({reason.rstrip('.')[:160]}).")
+
+
+def _binary_facets(path: Path, head: bytes) -> int:
+    """0 unless the file is long enough for the count that a binary STL has at byte 80."""
+    count = int.from_bytes(head[80:84], "little")
+    return count if path.stat().st_size >= 84 + count * _STL_FACET.itemsize else 0
+
+
+def _read_stl(path: Path, head: bytes) -> _Read:
+    if count := _binary_facets(path, head):
+        _check_count(count)
+        corners = np.fromfile(path, _STL_FACET, count, offset=84)["corners"].reshape(-1, 3)
+        return _Read(corners, np.arange(len(corners)).reshape(-1, 3))
+    if b"\0" in head:
+        declared = int.from_bytes(head[80:84], "little")
+        held = max(0, path.stat().st_size - 84) // _STL_FACET.itemsize
+        raise _unreadable(path, f"it declares {declared:,} triangles and holds {held:,}")
+    return _read_with_vtk(path, head)
+
+
+def _read_with_vtk(path: Path, head: bytes) -> _Read:
+    from vtkmodules import vtkIOGeometry
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    from vtkmodules.vtkFiltersCore import vtkTriangleFilter
+
+    complaints: list[str] = []
+
+    def complain(source: object, event: str, text: str) -> None:
+        complaints.append(text.strip().rpartition("): ")[2])
+
+    complain.CallDataType = "string0"  # type: ignore[attr-defined]
+    reader = getattr(vtkIOGeometry, f"vtk{path.suffix[1:].upper()}Reader")()
+    reader.SetFileName(str(path))
+    for speaker in (reader, reader.GetExecutive()):
+        speaker.AddObserver("ErrorEvent", complain)
+        speaker.AddObserver("WarningEvent", lambda source, event: None)
+    reader.Update()
+    if complaints:
+        raise _unreadable(path, complaints[0])
+    _check_count(reader.GetOutput().GetNumberOfPolys())
+    if not reader.GetOutput().GetNumberOfPolys():
+        return _Read(np.zeros((reader.GetOutput().GetNumberOfPoints(), 3)), [])
+    triangulator = vtkTriangleFilter()  # unlike a fan, right for concave polygons
+    triangulator.SetInputData(reader.GetOutput())
+    triangulator.Update()
+    surface = triangulator.GetOutput()
+    faces = vtk_to_numpy(surface.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+    return _Read(vtk_to_numpy(surface.GetPoints().GetData()), faces)
+
+
+def _read_ply(path: Path, head: bytes) -> _Read:
+    from trimesh.exchange.ply import load_ply
+    from trimesh.geometry import triangulate_quads
+
+    counts = {name: int(count) for name, count in re.findall(rb"element (\w+) +(\d+)", head)}
+    _check_count(counts.get(b"face", 0))
+    if b"format ascii" in head:  # the reader takes what there is without complaint
+        rows = path.read_bytes().partition(b"end_header")[2].strip().count(b"\n") + 1
+        if rows < sum(counts.values()):
+            raise _unreadable(path, f"it declares {sum(counts.values()):,} rows and holds {rows:,}")
+    with path.open("rb") as file:
+        content = load_ply(file, fix_texture=False, skip_materials=True)
+    faces = content.get("faces")
+    return _Read(content["vertices"], [] if faces is None else triangulate_quads(faces))
+
+
+def _read_glb(path: Path, head: bytes) -> _Read:
+    import trimesh
+
+    if int.from_bytes(head[8:12], "little") > path.stat().st_size:
+        raise _unreadable(path, "it is shorter than its header says")
+    with path.open("rb") as file:
+        file.seek(20)
+        if re.search(rb"draco_mesh|meshopt_comp", file.read(int.from_bytes(head[12:16], "little"))):
+            raise UserError("its meshes are compressed (Draco or meshopt); export it without that.")
+    mesh = trimesh.load_mesh(path, "glb", process=False, skip_materials=True)
+    return _Read(mesh.vertices, mesh.faces, 1000.0)
+
+
+def _read_3mf(path: Path, head: bytes) -> _Read:
+    import lib3mf
+
+    model = lib3mf.get_wrapper().CreateModel()
+    model.QueryReader("3mf").ReadFromFile(str(path))
+    parts = model.MergeToModel().GetMeshObjects()  # one mesh, with every instance in its place
+    parts.MoveNext()
+    merged = parts.GetCurrentMeshObject()
+    _check_count(merged.GetTriangleCount())
+    vertices = np.frombuffer(b"".join(map(bytes, merged.GetVertices())), np.float32)
+    faces = np.frombuffer(b"".join(map(bytes, merged.GetTriangleIndices())), np.int32)
+    unit = MILLIMETRES_PER_3MF_UNIT[model.GetUnit()]
+    return _Read(vertices.reshape(-1, 3), faces.reshape(-1, 3), unit)
+
+
+_READERS: dict[str, Callable[[Path, bytes], _Read]] = {
+    ".stl": _read_stl, ".obj": _read_with_vtk, ".off": _read_with_vtk,
+    ".ply": _read_ply, ".glb": _read_glb, ".3mf": _read_3mf,
+}  # fmt: skip

@@ -1,0 +1,192 @@
+"""Fills a gallery: makes candidates, screens them at low resolution, and keeps the most varied."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.cppn.blending import blend
+from engine.cppn.genome import Genome
+from engine.cppn.genome_file import check_structure
+from engine.errors import UserError
+from engine.evolution.gallery_search import most_varied
+from engine.evolution.population import Breeder, Rates
+from engine.evolution.search import Member
+from engine.progress import Progress
+from engine.shapes.encoding import FUNCTIONS, Layout
+from engine.shapes.mesh import Points
+from engine.shapes.motifs import texture_nodes, without
+from engine.shapes.seed import Seed
+from engine.shapes.settings import Variation
+from engine.shapes.variation import Stock, Variator
+from engine.shapes.workspace import Workspace
+from engine.threads import spread
+
+SCREEN = 32
+USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION = 64, 112
+_SURFACE_POINTS = 192
+_SURPLUS = 1.7
+_ROUNDS = 12
+_STRICT_ROUNDS = 3
+_SAME_LOOK = 0.97
+"""An IoU above which two forms cannot be told apart."""
+
+
+class Sketch(NamedTuple):
+    """A solid at the screen's resolution."""
+
+    bits: NDArray[np.uint64]
+    volume: int
+    roughness: float
+    """Area over volume^⅔."""
+    large_parts: int
+    near_wall: bool
+    rim: NDArray[np.bool_]
+    """The full voxels that have an empty neighbour."""
+
+    def overlap(self, other: "Sketch") -> float:
+        both = int(np.bitwise_count(self.bits & other.bits).sum())
+        return both / max(1, self.volume + other.volume - both)
+
+
+class _Candidate(NamedTuple):
+    member: Member
+    sketch: Sketch
+
+
+class ShapeNursery:
+    rates = Rates(
+        add_node=0.2, delete_node=0.03, add_link=0.4, delete_link=0.03, number=0.15, redraw_share=0.0,
+        sigma=0.2, toggle=0.0, new_activation=0.0, activations=FUNCTIONS, response=1.0,
+    )  # fmt: skip
+
+    def __init__(self, seed: Seed, variation: Variation) -> None:
+        self.seed, self._variation = seed, variation
+        self.workspace = Workspace(seed, variation.single_piece)
+        seeded = seed.solid is not None
+        mirror = seed.symmetric if variation.mirror is None else variation.mirror
+        self.layout = Layout(seeded, seeded and seed.source.encoding == "warp", mirror)
+        self.inputs, self.outputs = self.layout.inputs, self.layout.outputs
+        self.original = self.layout._replace(mirrored=False).replica() if seeded else None
+        self.resolution = variation.resolution or seed.resolution_between(
+            USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION
+        )
+
+    def check(self, genome: Genome) -> None:
+        self.layout.check(genome)
+
+    def sketch(self, genome: Genome) -> Sketch:
+        shape = self.workspace.shape(without(genome, texture_nodes(genome)), SCREEN)
+        inside = shape.field > 0
+        flat, volume = inside.ravel(), int(np.count_nonzero(inside))
+        core = flat.copy()
+        for stride in (1, SCREEN, SCREEN**2):
+            core[stride:-stride] &= flat[2 * stride :] & flat[: -2 * stride]
+        rim = flat & ~core
+        roughness = np.count_nonzero(rim) / max(1, volume) ** (2 / 3)
+        near_wall = np.count_nonzero(inside[2:-2, 2:-2, 2:-2]) < volume
+        bits = np.packbits(flat).view(np.uint64)
+        return Sketch(bits, volume, roughness, shape.large_parts, bool(near_wall), rim)
+
+    def offspring(
+        self, parents: Sequence[Genome], count: int, breeder: Breeder, rng: random.Random, progress: Progress
+    ) -> list[Member]:
+        variator = Variator(self.layout, self.seed.at(SCREEN).ds, self.seed.wall, self.resolution, breeder, rng)
+        bases = [self._base(parent) for parent in parents]
+        sketches = [self.sketch(base) for base in bases]
+        if any(sketch.volume == 0 for sketch in sketches):
+            raise UserError("An empty object cannot be a parent.")
+        stocks = [Stock(base, self._points_on(s, rng)) for base, s in zip(bases, sketches, strict=True)]
+        textures = round(count * self._variation.texture) if parents else 0
+        forms = self._forms(stocks, sketches, count - textures, variator, rng, progress)
+        for turn in range(textures):
+            # Once each parent has had a few, more would look alike, so new forms get the rest.
+            index = turn % len(stocks)
+            stock = stocks[index]
+            if turn >= 2 * len(stocks):
+                [form] = self._forms([stock], [sketches[index]], 1, variator, rng, lambda _: progress(1))
+                stock = stock._replace(genome=form.genome)
+            forms.append(Member(variator.textured(stock, self._variation.strength), (index,)))
+        return forms
+
+    def _base(self, parent: Genome) -> Genome:
+        if self.original and self._variation.pull_back:
+            parent = blend(self.original, parent, 1 - self._variation.pull_back)
+        return replace(parent, inputs=self.inputs)
+
+    def _points_on(self, sketch: Sketch, rng: random.Random) -> Points:
+        rim = np.flatnonzero(sketch.rim)
+        voxels = np.unravel_index(rim[rng.choices(range(len(rim)), k=_SURFACE_POINTS)], (SCREEN,) * 3)
+        points = np.column_stack(voxels) * (2 / (SCREEN - 1)) - 1
+        if self.layout.mirrored:
+            points[:, 0] = np.abs(points[:, 0])
+        return points
+
+    def _forms(
+        self,
+        stocks: list[Stock],
+        parents: list[Sketch],
+        count: int,
+        variator: Variator,
+        rng: random.Random,
+        progress: Progress,
+    ) -> list[Member]:
+        distance = 0.25 * 6.0**self._variation.strength
+        norm = self.sketch(self.original) if self.original else None
+        passed: list[_Candidate] = []
+        spare: list[_Candidate] = []
+        wanted = round(count * _SURPLUS)
+        for attempt in range(_ROUNDS):
+            if len(passed) >= (wanted if attempt < 2 else count):
+                break
+            slack = 1 + 0.3 * self._variation.strength + 0.25 * max(0, attempt - _STRICT_ROUNDS + 1)
+            members = []
+            for turn in range(max(4, wanted - len(passed) + 2 * bool(attempt))):
+                progress(len(passed) / wanted)
+                member = self._propose(stocks, turn + attempt, distance * rng.uniform(0.75, 1.3), variator, rng)
+                if not stocks or variator.least_stretch(member.genome, stocks[member.parents[0]].points) > 0.4 - slack / 5:
+                    members.append(member)
+            for member, sketch in zip(members, spread(self.sketch, [m.genome for m in members]), strict=True):
+                others = [*parents, *(candidate.sketch for candidate in passed)]
+                parent = parents[member.parents[0]] if parents else None
+                if _is_sound(sketch, parent, norm, slack) and all(sketch.overlap(o) < _SAME_LOOK for o in others):
+                    passed.append(_Candidate(member, sketch))
+                elif 0 < sketch.volume < SCREEN**3 / 2:
+                    spare.append(_Candidate(member, sketch))
+        pool = passed + spare[: max(0, count - len(passed))]
+        if len(pool) < count:
+            raise UserError("These parents give no viable children; blend back or choose others.")
+        shown = [*parents, *(candidate.sketch for candidate in pool)]
+        apart = np.array([[1 - a.overlap(b) for b in shown] for a in shown])
+        return [pool[index].member for index in most_varied(apart, len(parents), count)]
+
+    def _propose(self, stocks: list[Stock], turn: int, distance: float, variator: Variator, rng: random.Random) -> Member:
+        if not stocks:
+            return Member(variator.founder())
+        main, other = turn % len(stocks), rng.randrange(len(stocks))
+        if main != other:
+            crossed = blend(stocks[main].genome, stocks[other].genome, rng.uniform(0.3, 0.5))
+            try:
+                check_structure(crossed)
+            except UserError:
+                pass  # their links run opposite ways and would make a cycle
+            else:
+                return Member(variator.reshaped(Stock(crossed, stocks[main].points), distance * 0.8), (main, other))
+        return Member(variator.reshaped(stocks[main], distance), (main,))
+
+
+def _is_sound(child: Sketch, parent: Sketch | None, seed: Sketch | None, slack: float) -> bool:
+    """`slack` is 1 at its strictest. What a chosen parent already has is never held against it."""
+    if child.near_wall and not (parent and parent.near_wall):
+        return False
+    if seed is None or parent is None:
+        return 0.02 < child.volume / SCREEN**3 < 0.3 and child.roughness < 6.5 * slack
+    return (
+        min(0.5 * seed.volume, 0.9 * parent.volume) / slack < child.volume
+        and child.volume < max(2.5 * seed.volume, 1.1 * parent.volume) * slack
+        and child.large_parts <= max(parent.large_parts, seed.large_parts)
+        and child.roughness < max(1.15 * seed.roughness, parent.roughness) * slack
+    )

@@ -1,0 +1,159 @@
+"""A seed object in the workspace: where it came from, and its distance field at any resolution."""
+
+import math
+import threading
+import weakref
+from collections import OrderedDict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from engine.errors import UserError, about
+from engine.progress import Progress, stage, unwatched
+from engine.shapes.mesh import Field, Mesh, Points
+from engine.shapes.settings import HIGHEST_RESOLUTION, Source, Up
+from engine.shapes.solid import Solid
+
+HALF_SIZE = 0.7
+DS_UNIT = 0.1
+"""A twentieth of the workspace, the paper's voxel, so that a genome is one shape at every N."""
+UNSEEDED_MILLIMETRES = 40.0
+"""Millimetres in a workspace unit when there is no seed to say."""
+VOXELS_PER_WALL = 1.5
+"""With fewer, a slanting wall gets holes."""
+_THIN_SHARE = 0.1
+_CACHED_FIELDS = 5
+_UPRIGHT: dict[Up, list[list[int]]] = {
+    "z": [[1, 0, 0], [0, 1, 0], [0, 0, 1]], "-z": [[-1, 0, 0], [0, 1, 0], [0, 0, -1]],
+    "y": [[1, 0, 0], [0, 0, -1], [0, 1, 0]], "-y": [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
+    "x": [[0, 0, -1], [0, 1, 0], [1, 0, 0]], "-x": [[0, 0, 1], [0, 1, 0], [-1, 0, 0]],
+}  # fmt: skip
+
+
+class Sampled(NamedTuple):
+    ds: Field
+    """In `DS_UNIT`s."""
+    parts: NDArray[np.int32]
+    """Each voxel's part of the seed, from 1; 0 outside."""
+    part_count: int
+
+
+class Seed:
+    """With no mesh, the empty workspace that EndlessForms starts from."""
+
+    def __init__(self, mesh: Mesh | None, source: Source, progress: Progress = unwatched) -> None:
+        self.source = source
+        self._centre, self._scale = np.zeros(3), 1 / UNSEEDED_MILLIMETRES
+        self._rotation = np.array(_UPRIGHT[source.up], float)
+        self._sampled: OrderedDict[int, Sampled] = OrderedDict()
+        self._sampling = threading.RLock()
+        self.solid: Solid | None = None
+        self.wall = 1.0
+        """A tenth of the surface belongs to walls this thin or thinner, in workspace units."""
+        self.symmetric = True
+        if mesh is not None:
+            with about(source.name):
+                self._place(mesh, progress)
+
+    def _place(self, mesh: Mesh, progress: Progress) -> None:
+        low, high = mesh.bounds
+        self._centre, self._scale = (low + high) / 2, 2 * HALF_SIZE / (high - low).max()
+        self._build(mesh, stage(progress, 0, 0.7))
+        if not self._is_symmetric(0) and self._is_symmetric(1):
+            # Mirroring is always across x, so turn the seed's own plane there.
+            self._rotation = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]]) @ self._rotation
+            self._build(mesh, stage(progress, 0.7, 1))
+        self.symmetric = self._is_symmetric(0)
+
+    def _build(self, mesh: Mesh, progress: Progress) -> None:
+        vertices = (mesh.vertices - self._centre) @ self._rotation.T * self._scale
+        self.solid = solid = Solid(Mesh(vertices, mesh.faces), progress)
+        self._sampled.clear()
+        if len(solid.walls):
+            self.wall = float(np.quantile(solid.walls, _THIN_SHARE))
+        if not len(solid.walls) or not self.at(48).part_count:
+            raise UserError("it is a sheet with no inside; give it some thickness first.")
+
+    def _is_symmetric(self, axis: int) -> bool:
+        inside = self.at(48).parts > 0
+        mirrored = np.flip(inside, axis)
+        return bool((inside & mirrored).sum() > 0.95 * (inside | mirrored).sum())
+
+    @property
+    def millimetres(self) -> float:
+        """In one workspace unit."""
+        return float(self.source.millimetres_per_unit / self._scale)
+
+    @property
+    def needed_resolution(self) -> int:
+        return math.ceil(2 * VOXELS_PER_WALL / self.wall) + 1
+
+    def resolution_between(self, usual: int, most: int) -> int:
+        return min(max(usual, -(-self.needed_resolution // 8) * 8), most)
+
+    def to_own_coordinates(self, points: Points) -> Points:
+        return np.asarray(points @ self._rotation / self._scale + self._centre)
+
+    def notes(self, resolution: int) -> list[str]:
+        """How the replica at this resolution differs from the file."""
+        notes = []
+        if self.solid and self.solid.has_holes:
+            notes.append("The mesh has holes, which were capped.")
+        if self.solid:
+            share = float(np.mean(self.solid.walls < 2 / (resolution - 1)))
+            needed, wall = self.needed_resolution, self.wall * self.millimetres
+            if needed > resolution:
+                cure = f"they need {needed}³" if needed <= HIGHEST_RESOLUTION else "no resolution is enough"
+                notes.append(f"Walls of {wall:.2g} mm are too thin for {resolution}³ and were thickened; {cure}.")
+            elif share > 0.02:
+                notes.append(f"{share:.0%} of the surface is thinner than a voxel at {resolution}³ and may be lost.")
+        return notes
+
+    def at(self, resolution: int, progress: Progress = unwatched) -> Sampled:
+        if (sampled := self._sampled.get(resolution)) is not None:
+            return sampled
+        with self._sampling:
+            if resolution not in self._sampled:
+                self._sampled[resolution] = self._sample(resolution, progress)
+                if len(self._sampled) > _CACHED_FIELDS:
+                    del self._sampled[max(self._sampled.keys() - {resolution})]
+            return self._sampled[resolution]
+
+    def _sample(self, resolution: int, progress: Progress) -> Sampled:
+        if self.solid is None:
+            return Sampled(np.zeros((2, 2, 2), np.float32), np.zeros((2, 2, 2), np.int32), 0)
+        voxel = 2 / (resolution - 1)
+        field = self.solid.field(resolution, progress)
+        field += max(0.0, VOXELS_PER_WALL - self.wall / voxel) / 2  # thin walls must not vanish
+        field *= voxel / DS_UNIT
+        return Sampled(field, *ndimage.label(field > 0))
+
+
+def assets_of(mesh: Mesh | None) -> dict[str, bytes]:
+    if mesh is None:
+        return {}
+    return {
+        "vertices": mesh.vertices.astype("<f8").tobytes(),
+        "faces": mesh.faces.astype("<i4").tobytes(),
+    }
+
+
+_open_seeds: weakref.WeakValueDictionary[tuple[object, ...], Seed] = weakref.WeakValueDictionary()
+
+
+def seed_from_assets(assets: Mapping[str, bytes], source: Source, progress: Progress) -> Seed:
+    """While a seed is in use it is shared, so that a change of settings keeps its fields."""
+    key = (assets.get("vertices"), assets.get("faces"), source)
+    seed = _open_seeds.get(key)
+    if seed is None:
+        mesh = None
+        if assets:
+            vertices = np.frombuffer(assets["vertices"], "<f8").reshape(-1, 3)
+            mesh = Mesh(vertices, np.frombuffer(assets["faces"], "<i4").reshape(-1, 3).copy())
+            if not (0 <= mesh.faces.min() <= mesh.faces.max() < len(vertices) and np.isfinite(vertices).all()):
+                raise UserError("The project's seed mesh is damaged.")
+        seed = _open_seeds[key] = Seed(mesh, source, progress)
+    return seed

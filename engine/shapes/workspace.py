@@ -1,0 +1,103 @@
+"""A genome's solid: its field over the workspace, cleared of debris, and its surface."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.cppn.genome import Genome
+from engine.cppn.network import slot_of
+from engine.progress import Progress, stage, unwatched
+from engine.shapes.encoding import LEVEL
+from engine.shapes.evaluation import Program, probe, program_of, shape_output
+from engine.shapes.mesh import Field
+from engine.shapes.parts import Parts, parts_of, remove_parts
+from engine.shapes.seed import Sampled, Seed
+from engine.shapes.surface import Surface, settle, surface_of
+from engine.threads import spread
+
+DEBRIS_SHARE = 0.03
+"""A part is small if it has less than this share of the volume."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    field: Field
+    """Positive inside."""
+    parts: int
+    large_parts: int
+
+    @cached_property
+    def surface(self) -> Surface:
+        return surface_of(self.field)
+
+
+class Workspace:
+    def __init__(self, seed: Seed, single_piece: bool = False) -> None:
+        self.seed = seed
+        self._single_piece = single_piece or seed.solid is None
+
+    def shape(
+        self, genome: Genome, resolution: int, progress: Progress = unwatched, flat_base: float = 0
+    ) -> Shape:
+        sampled = self.seed.at(resolution, stage(progress, 0, 0.5))
+        program = program_of(genome, sampled.ds)
+        field = shape_output(program, resolution, stage(progress, 0.5, 1))
+        settle(field, LEVEL)
+        parts = parts_of(field)
+        keep = self._survivors(parts, program, sampled, resolution)
+        if not keep.all():
+            remove_parts(field, parts, keep)
+        if flat_base and keep.any():
+            _cut_base(field, flat_base)
+            parts = parts_of(field)
+            keep = np.ones(len(parts.sizes), bool)
+        sizes = parts.sizes[keep]
+        return Shape(field, len(sizes), int((sizes >= DEBRIS_SHARE * sizes.sum()).sum()))
+
+    def surfaces(
+        self, genomes: Sequence[Genome], resolution: int, progress: Progress = unwatched
+    ) -> list[Surface]:
+        self.seed.at(resolution, progress)
+        return spread(lambda genome: self.shape(genome, resolution).surface, genomes, progress)
+
+    def node_slices(self, genome: Genome, node: int, size: int = 96) -> NDArray[np.float32]:
+        """What a node computes on the planes y = 0, x = 0 and z = 0, as three upright pictures.
+
+        Returns (2, 3, size, size): the node's values, then the shape's field for an outline.
+        """
+        up, across = np.meshgrid(np.linspace(1, -1, size), np.linspace(-1, 1, size), indexing="ij")
+        flat = np.zeros_like(up)
+        planes = np.array([(across, flat, up), (flat, across, up), (across, up, flat)])
+        program = program_of(genome, self.seed.at(64).ds, vestigial_too=True)
+        slots, _ = probe(program, np.moveaxis(planes, 1, -1).reshape(-1, 3))
+        pictures = [slots[slot_of(genome, node)], slots[len(genome.inputs)] - np.float32(LEVEL)]
+        return np.reshape(pictures, (2, 3, size, size))
+
+    def _survivors(self, parts: Parts, program: Program, seed: Sampled, size: int) -> NDArray[np.bool_]:
+        keep = parts.sizes >= DEBRIS_SHARE * parts.sizes.sum()
+        if len(keep) <= 1:
+            return keep
+        if self._single_piece:
+            nearness = np.where(keep | ~keep.any(), parts.nearest_to_centre, np.inf)
+            return np.arange(len(keep)) == nearness.argmin()
+        # Each part of the seed lives on in the largest piece that comes from it.
+        _, read_at = probe(program, parts.deepest * (2 / (size - 1)) - 1)
+        voxels = np.rint((np.nan_to_num(read_at).clip(-1, 1) + 1) * ((size - 1) / 2)).astype(int)
+        by_size = np.argsort(-parts.sizes, kind="stable")
+        origins, first = np.unique(seed.parts[tuple(voxels[by_size].T)], return_index=True)
+        keep[by_size[first[origins > 0]]] = True
+        if program.mirrored:
+            keep |= np.isin(parts.sizes, parts.sizes[keep])  # and in that piece's reflection
+        keep[by_size[0]] = True
+        return keep
+
+
+def _cut_base(field: Field, share: float) -> None:
+    heights = np.flatnonzero((field > 0).any(axis=(0, 1)))
+    # Halfway between two layers, with equal and opposite values, the cut is exactly level.
+    floor = heights[0] + max(1, round(share * (heights[-1] - heights[0])))
+    floor = min(floor, heights[-1])
+    field[:, :, :floor] = -np.abs(field[:, :, floor, None])
