@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -65,14 +64,12 @@ class Development:
         return None
 
 
-def torus_frames(rule: Rule, torus: Torus, start: Cells) -> Iterator[Cells]:
-    """`start` and every frame after it, without end."""
-    frame = np.array(start, np.uint8, order="C")
-    while True:
-        yield frame
-        following = np.empty_like(frame)
-        step_torus(rule, torus, frame.ravel(), following.ravel())
-        frame = following
+def torus_frames(rule: Rule, torus: Torus, start: Cells, steps: int) -> Cells:
+    frames = np.empty((steps + 1, start.size), np.uint8)
+    frames[0] = start.ravel()
+    for step in range(steps):
+        step_torus(rule, torus, frames[step], frames[step + 1])
+    return frames.reshape(steps + 1, *start.shape)
 
 
 def develop(genome: Genome, problem: Problem, progress: Progress = unwatched) -> Development:
@@ -81,7 +78,7 @@ def develop(genome: Genome, problem: Problem, progress: Progress = unwatched) ->
     rule = new_rule(compile_genome(genome), arena.state_values, arena.table_size)
     if arena.replicating:
         return _develop_copies(rule, problem, progress)
-    frames = np.array(list(islice(torus_frames(rule, arena.torus, problem.first_frame), arena.steps + 1)))
+    frames = torus_frames(rule, arena.torus, problem.first_frame, arena.steps)
     shares = (frames.reshape(len(frames), -1) == arena.target).mean(axis=1)
     scores = np.array([morphogenesis_fitness(share) for share in shares])
     return Development(frames, scores, (0,) * problem.dimensions)

@@ -23,6 +23,8 @@ _CLEAR, _BLACK, _WHITE = -1, 0x000000, 0xFFFFFF
 
 def read_pattern(path: Path, cell_pixels: int | None = None) -> Pattern:
     """`cell_pixels` is the width of a cell in a picture; by default it is measured."""
+    if cell_pixels is not None and cell_pixels < 1:
+        raise UserError("A cell is at least one pixel wide.")
     with about(path.name):
         if path.suffix.lower() in PICTURE_SUFFIXES:
             return Pattern.of(_from_picture(read_limited(path, 64), cell_pixels), path.stem)

@@ -54,6 +54,7 @@ def measure_band(
     vertices: Points,
     faces: Faces,
     exposed: NDArray[np.bool_],
+    winding: Squared,
     first: int,
     end: int,
     squared: Squared,
@@ -61,7 +62,8 @@ def measure_band(
 ) -> None:
     """Lower `squared` to each triangle's, in the slab from x = `first` to `end`.
 
-    `exposed`, unless empty, is a grid over the same space; points outside it are buried.
+    `exposed`, unless empty, is a grid over the same space; points outside it are buried, which
+    only matters to voxels in the solid.
     """
     size = squared.shape[0]
     to_exposed = (len(exposed) - 1) / (size - 1)
@@ -96,7 +98,7 @@ def measure_band(
                     if not _dot(gap, gap) < least:
                         continue
                     x, y, z = q[0] + a[0], q[1] + a[1], q[2] + a[2]
-                    if len(exposed) == 0 or exposed[
+                    if len(exposed) == 0 or abs(winding[i, j, k]) <= 0.5 or exposed[
                         int(x * to_exposed + 0.5), int(y * to_exposed + 0.5), int(z * to_exposed + 0.5)
                     ]:  # fmt: skip
                         row[k] = _dot(gap, gap)
@@ -192,3 +194,15 @@ def sign_and_root(
                 if squared[i, j, k] < np.float32(BAND**2):
                     least = min(least, squared[i, j, k])
                 squared[i, j, k] = math.sqrt(least) * (1 if abs(winding[i, j, k]) > 0.5 else -1)
+
+
+@inner_kernel
+def add_balls(field: Squared, centres: Points, radius: float) -> None:
+    size = len(field)
+    for ball in range(len(centres)):
+        x, y, z = centres[ball, 0], centres[ball, 1], centres[ball, 2]
+        for i in range(max(0, int(x) - 1), min(size, int(x) + 3)):
+            for j in range(max(0, int(y) - 1), min(size, int(y) + 3)):
+                for k in range(max(0, int(z) - 1), min(size, int(z) + 3)):
+                    away = math.sqrt((i - x) ** 2 + (j - y) ** 2 + (k - z) ** 2)
+                    field[i, j, k] = max(field[i, j, k], radius - away)

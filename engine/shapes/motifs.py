@@ -102,9 +102,9 @@ class Sculptor:
         axis, bias = self._long_axis(), self._rng.uniform(-math.pi, math.pi)
         along = {AXES[axis]: frequency}
         if self._rng.random() < 0.5:
-            along[self._rng.choice([a for a in AXES if a != AXES[axis]])] = frequency * self._rng.uniform(-0.8, 0.8)
+            along[self._rng.choice([a for a in AXES if a != AXES[axis]])] = frequency * self._rng.uniform(-0.5, 0.5)
         for other in {0, 1, 2} - {axis}:
-            self._product("sin", bias, along, AXES[other], WARPS[other], depth / self._spread[other] / 1.4)
+            self._product("sin", bias, along, AXES[other], WARPS[other], depth / self._spread[other] / 2)
 
     def _size(self) -> float:
         return self._rng.choice([-1, 1]) * self._rng.uniform(0.6, 1.4)

@@ -31,7 +31,9 @@ _SURFACE_POINTS = 192
 _SURPLUS = 1.7
 _ROUNDS = 12
 _STRICT_ROUNDS = 3
-_SAME_LOOK = 0.97
+_STRAIN = 2.3
+_LEVEL = 0.012
+_SAME_LOOK = 0.95
 """An IoU above which two forms cannot be told apart."""
 
 
@@ -119,7 +121,9 @@ class ShapeNursery:
 
     def _points_on(self, sketch: Sketch, rng: random.Random) -> Points:
         rim = np.flatnonzero(sketch.rim)
-        voxels = np.unravel_index(rim[rng.choices(range(len(rim)), k=_SURFACE_POINTS)], (SCREEN,) * 3)
+        sole = rim[rim % SCREEN == (rim % SCREEN).min()]
+        picks = rng.choices(rim.tolist(), k=_SURFACE_POINTS) + rng.choices(sole.tolist(), k=_SURFACE_POINTS // 10)
+        voxels = np.unravel_index(picks, (SCREEN,) * 3)
         points = np.column_stack(voxels) * (2 / (SCREEN - 1)) - 1
         if self.layout.mirrored:
             points[:, 0] = np.abs(points[:, 0])
@@ -136,6 +140,7 @@ class ShapeNursery:
     ) -> list[Member]:
         distance = 0.25 * 6.0**self._variation.strength
         norm = self.sketch(self.original) if self.original else None
+        strains = [min(variator.strain(*stock), 3 * _STRAIN) for stock in stocks]
         passed: list[_Candidate] = []
         spare: list[_Candidate] = []
         wanted = round(count * _SURPLUS)
@@ -144,10 +149,15 @@ class ShapeNursery:
                 break
             slack = 1 + 0.3 * self._variation.strength + 0.25 * max(0, attempt - _STRICT_ROUNDS + 1)
             members = []
-            for turn in range(max(4, wanted - len(passed) + 2 * bool(attempt))):
+            for turn in range(max(8, 3 * (wanted - len(passed)) // 2)):
                 progress(len(passed) / wanted)
                 member = self._propose(stocks, turn + attempt, distance * rng.uniform(0.75, 1.3), variator, rng)
-                if not stocks or variator.least_stretch(member.genome, stocks[member.parents[0]].points) > 0.4 - slack / 5:
+                if not stocks or attempt == _ROUNDS - 1:
+                    members.append(member)
+                    continue
+                stock, inherited = stocks[member.parents[0]], strains[member.parents[0]]
+                level = not self.seed.stands or variator.sole_tilt(stock, member.genome) < _LEVEL * slack
+                if level and variator.strain(member.genome, stock.points) < max(_STRAIN * slack, 1.03 * inherited):
                     members.append(member)
             for member, sketch in zip(members, spread(self.sketch, [m.genome for m in members]), strict=True):
                 others = [*parents, *(candidate.sketch for candidate in passed)]
@@ -185,8 +195,8 @@ def _is_sound(child: Sketch, parent: Sketch | None, seed: Sketch | None, slack: 
     if seed is None or parent is None:
         return 0.02 < child.volume / SCREEN**3 < 0.3 and child.roughness < 6.5 * slack
     return (
-        min(0.5 * seed.volume, 0.9 * parent.volume) / slack < child.volume
-        and child.volume < max(2.5 * seed.volume, 1.1 * parent.volume) * slack
+        min(0.65 * seed.volume / slack, parent.volume) < child.volume
+        and child.volume < max(1.8 * seed.volume * slack, parent.volume)
         and child.large_parts <= max(parent.large_parts, seed.large_parts)
         and child.roughness < max(1.15 * seed.roughness, parent.roughness) * slack
     )

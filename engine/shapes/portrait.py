@@ -14,7 +14,7 @@ Pixels = NDArray[np.uint8]
 
 CLAY = (232, 168, 88)
 SEED_BLUE = (126, 166, 206)
-AZIMUTH, ELEVATION = 32.0, 16.0
+AZIMUTH, ELEVATION = 42.0, 16.0
 """The usual view, in degrees from the front (−y)."""
 
 

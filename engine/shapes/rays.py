@@ -105,11 +105,11 @@ def winding_numbers(crossings: Crossings, size: int) -> NDArray[np.float32]:
 
 
 @kernel
-def survey(crossings: Crossings, size: int) -> tuple[NDArray[np.int64], NDArray[np.float64], int]:
-    """Where the rays enter or leave the solid, as (i, j, k); the thickness of each wall that they
-    meet squarely; and how many crossings are buried."""
+def survey(crossings: Crossings, size: int) -> tuple[NDArray[np.int64], Points, int]:
+    """Where the rays enter or leave the solid, as (i, j, k); the middle and the thickness of each
+    wall that they meet squarely, as (i, j, k, thickness); and how many crossings are buried."""
     depth, facing = crossings.depth, crossings.facing
-    exposed, walls = np.empty((len(depth), 3), np.int64), np.empty(len(depth))
+    exposed, walls = np.empty((len(depth), 3), np.int64), np.empty((len(depth), 4))
     found = measured = buried = 0
     for ray in range(size * size):
         count = entered = 0
@@ -120,7 +120,7 @@ def survey(crossings: Crossings, size: int) -> tuple[NDArray[np.int64], NDArray[
                 count += 1 if facing[entry] > 0 else -1
                 entry += 1
             if was_inside == (count != 0):
-                buried += min(abs(facing[first]), abs(facing[entry - 1])) > 0.3
+                buried += was_inside and min(abs(facing[first]), abs(facing[entry - 1])) > 0.3
                 continue
             exposed[found, 0], exposed[found, 1] = ray // size, ray % size
             exposed[found, 2] = min(max(int(depth[first] + 0.5), 0), size - 1)
@@ -128,6 +128,8 @@ def survey(crossings: Crossings, size: int) -> tuple[NDArray[np.int64], NDArray[
             if not was_inside:
                 entered = first
             elif min(abs(facing[entered]), abs(facing[first])) > 0.57:
-                walls[measured] = (depth[first] - depth[entered]) * abs(facing[first])
+                walls[measured, 0], walls[measured, 1] = ray // size, ray % size
+                walls[measured, 2] = (depth[first] + depth[entered]) / 2
+                walls[measured, 3] = (depth[first] - depth[entered]) * abs(facing[first])
                 measured += 1
     return exposed[:found], walls[:measured], buried

@@ -1,5 +1,6 @@
 """A seed object in the workspace: where it came from, and its distance field at any resolution."""
 
+import copy
 import math
 import threading
 import weakref
@@ -54,6 +55,8 @@ class Seed:
         self.wall = 1.0
         """A tenth of the surface belongs to walls this thin or thinner, in workspace units."""
         self.symmetric = True
+        self.stands = False
+        """Whether it has a level underside, which its children should keep."""
         if mesh is not None:
             with about(source.name):
                 self._place(mesh, progress)
@@ -67,6 +70,9 @@ class Seed:
             self._rotation = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]]) @ self._rotation
             self._build(mesh, stage(progress, 0.7, 1))
         self.symmetric = self._is_symmetric(0)
+        layers = (self.at(48).parts > 0).sum(axis=(0, 1))
+        lowest, second = layers[layers > 0].tolist()[:2] if np.count_nonzero(layers) > 1 else (1, 1)
+        self.stands = lowest > 0.7 * second
 
     def _build(self, mesh: Mesh, progress: Progress) -> None:
         vertices = (mesh.vertices - self._centre) @ self._rotation.T * self._scale
@@ -94,6 +100,12 @@ class Seed:
     def resolution_between(self, usual: int, most: int) -> int:
         return min(max(usual, -(-self.needed_resolution // 8) * 8), most)
 
+    def without_fields(self) -> "Seed":
+        """A twin that has sampled nothing yet, for timing."""
+        twin = copy.copy(self)
+        twin._sampled = OrderedDict()
+        return twin
+
     def to_own_coordinates(self, points: Points) -> Points:
         return np.asarray(points @ self._rotation / self._scale + self._centre)
 
@@ -105,10 +117,12 @@ class Seed:
         if self.solid:
             share = float(np.mean(self.solid.walls < 2 / (resolution - 1)))
             needed, wall = self.needed_resolution, self.wall * self.millimetres
-            if needed > resolution:
-                cure = f"they need {needed}³" if needed <= HIGHEST_RESOLUTION else "no resolution is enough"
+            cure = f"they need {needed}³" if needed <= HIGHEST_RESOLUTION else "no resolution is enough"
+            if share >= _THIN_SHARE:
                 notes.append(f"Walls of {wall:.2g} mm are too thin for {resolution}³ and were thickened; {cure}.")
-            elif share > 0.02:
+            elif needed > resolution:
+                notes.append(f"Walls of {wall:.2g} mm may get holes at {resolution}³; {cure}.")
+            elif share > 0.01:
                 notes.append(f"{share:.0%} of the surface is thinner than a voxel at {resolution}³ and may be lost.")
         return notes
 
@@ -127,7 +141,8 @@ class Seed:
             return Sampled(np.zeros((2, 2, 2), np.float32), np.zeros((2, 2, 2), np.int32), 0)
         voxel = 2 / (resolution - 1)
         field = self.solid.field(resolution, progress)
-        field += max(0.0, VOXELS_PER_WALL - self.wall / voxel) / 2  # thin walls must not vanish
+        if self.wall < voxel:
+            self.solid.thicken(field, VOXELS_PER_WALL + 0.1)
         field *= voxel / DS_UNIT
         return Sampled(field, *ndimage.label(field > 0))
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from engine.progress import Progress, stage, unwatched
-from engine.shapes.distance import BAND, measure_band, measure_caps, sign_and_root, sweep
+from engine.shapes.distance import BAND, add_balls, measure_band, measure_caps, sign_and_root, sweep
 from engine.shapes.mesh import Field, Mesh, Points
 from engine.shapes.rays import cast, survey, winding_numbers
 from engine.shapes.shells import caps_of, oriented
@@ -40,13 +40,16 @@ class Solid:
         )
         vertices = in_voxels(self._closed.vertices, _SURVEY_SIZE)
 
-        def survey_along(turns: int) -> tuple[NDArray[np.int64], NDArray[np.float64], int]:
+        def survey_along(turns: int) -> tuple[NDArray[np.int64], Points, int]:
             crossings = cast(np.roll(vertices, turns, axis=1), self._closed.faces, _SURVEY_SIZE)
             exposed, walls, buried = survey(crossings, _SURVEY_SIZE)
+            walls[:, :3] = np.roll(walls[:, :3], -turns, axis=1)
             return np.roll(exposed, -turns, axis=1), walls * 2 / (_SURVEY_SIZE - 1), buried
 
         exposed, walls, buried = zip(*spread(survey_along, range(3), stage(progress, 0.6, 1)), strict=True)
-        self.walls = np.sort(np.concatenate(walls))
+        sampled = np.vstack(walls)
+        self._wall_middles = sampled[:, :3] - 1
+        self.walls = sampled[:, 3]
         """Thicknesses sampled evenly over the surface, in workspace units."""
         self._exposed = np.vstack(exposed).astype(np.uint8) if sum(buried) else None
 
@@ -54,17 +57,29 @@ class Solid:
     def has_holes(self) -> bool:
         return len(self._caps.faces) > 0
 
+    def winding(self, size: int, progress: Progress = unwatched) -> Field:
+        crossings = cast(in_voxels(self._closed.vertices, size), self._closed.faces, size)
+        winding = winding_numbers(crossings, size)
+        if self.has_holes:
+            self._open_caps(winding, progress)
+        return winding
+
+    def overlap(self, closed: Mesh) -> float:
+        """The volume IoU with a watertight mesh, counted on a fine lattice."""
+        size = _SURVEY_SIZE - 5  # shares no plane with the usual resolutions
+        own = np.abs(self.winding(size)) > 0.5
+        other = winding_numbers(cast(in_voxels(closed.vertices, size), closed.faces, size), size) > 0
+        return np.count_nonzero(own & other) / max(1, np.count_nonzero(own | other))
+
     def field(self, size: int, progress: Progress = unwatched) -> Field:
         """In voxels. With no surface to measure from, −`size` everywhere."""
-        winding = winding_numbers(cast(in_voxels(self._closed.vertices, size), self._closed.faces, size), size)
-        if self.has_holes:
-            self._open_caps(winding, stage(progress, 0.1, 0.4))
+        winding = self.winding(size, stage(progress, 0.1, 0.4))
         vertices, exposed = in_voxels(self.mesh.vertices, size), self._exposed_grid()
         squared = np.full(winding.shape, BAND**2, np.float32)
         nearest = np.empty((*winding.shape, 3), np.float32)
         slabs = list(pairwise(np.linspace(0, size, 9).astype(int).tolist()))
         spread(
-            lambda slab: measure_band(vertices, self.mesh.faces, exposed, *slab, squared, nearest),
+            lambda slab: measure_band(vertices, self.mesh.faces, exposed, winding, *slab, squared, nearest),
             slabs,
             stage(progress, 0.4, 0.8),
         )
@@ -84,6 +99,11 @@ class Solid:
             points = np.roll(points, 1, axis=1)
         spread(lambda slab: sign_and_root(squared, winding, owners, points, *slab), slabs)
         return squared
+
+    def thicken(self, field: Field, voxels: float) -> None:
+        """Make each wall in `field` at least this thick."""
+        thin = self.walls < voxels * 2 / (len(field) - 1)
+        add_balls(field, in_voxels(self._wall_middles[thin], len(field)), voxels / 2)
 
     def _exposed_grid(self) -> NDArray[np.bool_]:
         if self._exposed is None:

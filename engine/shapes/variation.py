@@ -17,7 +17,7 @@ from engine.shapes.seed import DS_UNIT, HALF_SIZE
 
 MOST_HIDDEN = 36
 _STEP = 0.02
-_THIN_WALL = 0.09
+_THIN_WALL = 0.06
 
 
 class Stock(NamedTuple):
@@ -77,21 +77,31 @@ class Variator:
         sculptor = Sculptor(bare, stock.points, self._breeder.new_node_id, rng)
         # Ribs need about five samples each to show.
         frequency = max(rng.uniform(0.7, 1.0) * min(0.65 * self._resolution, 50.0), 28.0)
-        depth = rng.uniform(0.8, 1.2) * (0.07 + 0.14 * strength) * 40 / frequency
-        if self._layout.warped and (self._wall < _THIN_WALL or rng.random() < 0.2):
-            sculptor.corrugate(frequency, depth)
+        depth = rng.uniform(0.8, 1.2) * (0.06 + 0.12 * strength) * 40 / frequency
+        if self._layout.warped and (self._wall < _THIN_WALL or rng.random() < 0.15):
+            sculptor.corrugate(frequency, 0.7 * depth)
         else:
             sculptor.ribs(frequency, min(depth, 0.3 * self._wall / DS_UNIT))
         return sculptor.genome()
 
-    def least_stretch(self, genome: Genome, points: Points) -> float:
-        """The warp's smallest volume ratio at `points`. Below zero it folds over itself."""
+    def strain(self, genome: Genome, points: Points) -> float:
+        """The most that the warp stretches or squeezes at `points`, as a ratio; infinite if it folds."""
         if not self._layout.warped:
             return 1.0
         smooth = without(genome, texture_nodes(genome))
         steps = np.vstack([np.zeros(3), _STEP * np.eye(3)])
         read = self._read_at(smooth, (points[:, None] + steps).reshape(-1, 3)).reshape(-1, 4, 3)
-        return float(np.linalg.det((read[:, 1:] - read[:, :1]) / _STEP).min())
+        jacobians = (read[:, 1:] - read[:, :1]) / _STEP
+        if not np.linalg.det(jacobians).min() > 0:
+            return np.inf
+        stretches = np.linalg.svd(jacobians, compute_uv=False)
+        return float(max(stretches.max(), 1 / stretches.min()))
+
+    def sole_tilt(self, stock: Stock, child: Genome) -> float:
+        """How far from level the child makes the parent's underside."""
+        sole = stock.points[stock.points[:, 2] <= stock.points[:, 2].min() + 1e-6]
+        moved = self._read_at(child, sole) - self._read_at(stock.genome, sole)
+        return float(np.ptp(moved[:, 2]))
 
     def _with_room(self, genome: Genome) -> Genome:
         """Evaluation slows as a genome grows, so the faintest motifs make way."""
@@ -116,7 +126,7 @@ class Variator:
         child = blend(parent, mutant, min(wanted / (float((self._output(mutant, stock.points) - level).std()) + 1e-6), 3.0))
         # Leaning toward growth keeps legs and handles from being eaten.
         change = self._output(child, stock.points) - level
-        shift = float(np.quantile(change, rng.uniform(0.05, 0.35)) if seeded else change.mean())
+        shift = float(np.quantile(change, rng.uniform(0.1, 0.5)) if seeded else change.mean())
         output = child.nodes[SHAPE]
         return child.with_genes([output._replace(bias=output.bias - shift)])
 

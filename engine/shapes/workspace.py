@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from engine.cppn.genome import Genome
 from engine.cppn.network import slot_of
+from engine.errors import UserError
 from engine.progress import Progress, stage, unwatched
 from engine.shapes.encoding import LEVEL
 from engine.shapes.evaluation import Program, probe, program_of, shape_output
-from engine.shapes.mesh import Field
+from engine.shapes.mesh import Field, Mesh, welded
 from engine.shapes.parts import Parts, parts_of, remove_parts
 from engine.shapes.seed import Sampled, Seed
+from engine.shapes.settings import HIGHEST_RESOLUTION, Source
 from engine.shapes.surface import Surface, settle, surface_of
 from engine.threads import spread
 
@@ -62,6 +64,15 @@ class Workspace:
     ) -> list[Surface]:
         self.seed.at(resolution, progress)
         return spread(lambda genome: self.shape(genome, resolution).surface, genomes, progress)
+
+    def flattened(self, genome: Genome, progress: Progress = unwatched) -> tuple[Mesh, Source]:
+        """Its solid as a seed in its own right, which forgets the network that made it."""
+        seed = self.seed
+        mesh = self.shape(genome, seed.resolution_between(128, HIGHEST_RESOLUTION), progress).surface.mesh
+        if not len(mesh.faces):
+            raise UserError("An empty object cannot be a seed.")
+        name = f"{seed.source.name.removesuffix(' variant')} variant"
+        return welded(Mesh(seed.to_own_coordinates(mesh.vertices), mesh.faces)), seed.source.changed(name=name)
 
     def node_slices(self, genome: Genome, node: int, size: int = 96) -> NDArray[np.float32]:
         """What a node computes on the planes y = 0, x = 0 and z = 0, as three upright pictures.

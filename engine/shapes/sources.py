@@ -1,0 +1,17 @@
+"""Where a breeding run starts: a mesh file, a starter object, or nothing."""
+
+from pathlib import Path
+
+from engine.shapes.mesh import Mesh
+from engine.shapes.mesh_files import read_mesh
+from engine.shapes.settings import STARTERS, Source
+
+
+def load_source(origin: Path | str | None) -> tuple[Mesh | None, Source]:
+    if origin is None:
+        return None, Source()
+    if str(origin) in STARTERS:
+        from engine.shapes.starters import starter
+
+        return starter(str(origin))
+    return read_mesh(Path(origin))

@@ -1,0 +1,135 @@
+"""Runs a study's trials on local processes or a Dask cluster, keeping each result as it comes."""
+
+import json
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, ProcessPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from importlib.metadata import version
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from engine.errors import UserError, about
+from engine.files import read_limited, replacing
+from engine.progress import Progress, unwatched
+from engine.studies.plan import Plan, Result, Trial, run_trial
+from engine.threads import THREADS_VARIABLE, core_count
+
+PLAN_FILE = "study.json"
+MOST_JOBS = 1024
+_FRUITLESS_RESTARTS = 3
+
+
+def run_study(
+    plan: Plan,
+    folder: Path,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = unwatched,
+    watch: Callable[[Result], None] | None = None,
+) -> list[Result]:
+    """Results that `folder` already holds are kept, so an interrupted study goes on from there."""
+    if jobs is not None and not 1 <= jobs <= MOST_JOBS:
+        raise UserError(f"The number of jobs must be from 1 to {MOST_JOBS}.")
+    _claim(folder, plan)
+    trials = {folder / "runs" / f"{trial.file_stem}.json": trial for trial in plan.trials()}
+    results: dict[Path, Result] = {}
+
+    def record(path: Path, result: Result) -> None:
+        results[path] = result
+        if watch:
+            watch(result)
+
+    for path, trial in trials.items():
+        progress(len(results) / len(trials))
+        with suppress(FileNotFoundError, UserError):  # a missing or damaged result is run again
+            if (earlier := read_result(path)).trial == trial:
+                record(path, earlier)
+    restarts = 0
+    while missing := [path for path in trials if path not in results]:
+        workers = min(jobs or core_count(), len(missing))
+        try:
+            with _cluster(scheduler) if scheduler else _processes(workers) as executor:
+                waiting = {executor.submit(_work, trials[path].model_dump_json()): path for path in missing}
+                while waiting:
+                    progress(len(results) / len(trials))
+                    for future in wait(waiting, 0.1, FIRST_COMPLETED).done:
+                        path, text = waiting.pop(future), future.result()
+                        with replacing(path) as draft:
+                            draft.write_text(text, encoding="utf-8")
+                        record(path, Result(**json.loads(text)))
+                        restarts = 0
+        except BrokenExecutor:
+            restarts += 1
+            if restarts > _FRUITLESS_RESTARTS:
+                raise UserError("The workers keep dying, perhaps for lack of memory.") from None
+    return [results[path] for path in trials]
+
+
+def read_result(path: Path) -> Result:
+    with about(path.name):
+        try:
+            return Result(**json.loads(read_limited(path, 256)))
+        except (ValueError, TypeError, RecursionError):
+            raise UserError("this is not a run of a study, or it is damaged.") from None
+
+
+def _claim(folder: Path, plan: Plan) -> None:
+    plan_file, wanted = folder / PLAN_FILE, plan.model_dump(mode="json")
+    if plan_file.exists():
+        try:
+            earlier = dict(json.loads(plan_file.read_bytes())["plan"])
+        except (ValueError, TypeError, KeyError):
+            earlier = {}
+        if earlier | {"runs": plan.runs} != wanted:
+            raise UserError(f"{folder} holds a study with other settings; choose another folder.")
+    elif folder.exists() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
+        raise UserError(f"{folder} holds other files; choose a new or empty folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    with replacing(plan_file) as draft:
+        document = {"program": f"cppn-explorer {version('cppn-explorer')}", "plan": wanted}
+        draft.write_text(json.dumps(document, indent=1), encoding="utf-8")
+    (folder / "runs").mkdir(exist_ok=True)
+
+
+def _work(trial: str) -> str:
+    """JSON in and out, so that only text crosses the network."""
+    os.environ[THREADS_VARIABLE] = "1"
+    return run_trial(Trial(**json.loads(trial))).model_dump_json()
+
+
+def _end_with(lifeline: Connection) -> None:
+    """A worker ends when the study closes the pipe's other end, or is killed."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def _processes(workers: int) -> Iterator[Executor]:
+    context = multiprocessing.get_context("spawn")
+    lifeline, our_end = context.Pipe(duplex=False)
+    with lifeline, ProcessPoolExecutor(workers, context, _end_with, (lifeline,)) as pool, our_end:
+        yield pool
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UserError('A scheduler needs Dask: pip install ".[cluster]".') from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UserError(f"No Dask scheduler answers at {address}.") from error
+    with client:
+        yield client.get_executor(pure=False)

@@ -1,0 +1,113 @@
+"""The CA-NEAT paper's Tables 3 and 4 and its curves, from a study's results."""
+
+import math
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.automata.problems import PAPER_PROBLEMS, Problem, problem_named
+from engine.studies.plan import Result
+
+
+class Published(NamedTuple):
+    success: int
+    mean_generations: float | None
+    sigma_generations: float | None
+    stopped_at: int
+    mean_hidden: float | None
+    mean_links: float | None
+
+
+PUBLISHED = {
+    "mosaic-morphogenesis": Published(100, 1.2, 0.4, 2, 0.1, 7.1),
+    "border-morphogenesis": Published(1, 270, 0, 509, 7, 16),
+    "tricolor-morphogenesis": Published(100, 56.5, 228.8, 2189, 2, 15.1),
+    "swiss-morphogenesis": Published(76, 147.7, 158.9, 600, 2.9, 10.2),
+    "mosaic-replication": Published(100, 4.2, 10.6, 99, 0.6, 7.6),
+    "swiss-replication": Published(100, 7.7, 5, 20, 0.5, 9.5),
+    "tricolor-replication": Published(55, 55.8, 52.6, 200, 4.8, 14.7),
+    "nordic-replication": Published(0, None, None, 200, None, None),
+}
+"""Nichele, Ose, Risi and Tufte, Tables 3 and 4; 100 runs each."""
+
+
+class Spread(NamedTuple):
+    least: float
+    most: float
+    mean: float
+    median: float
+    mode: float
+    sigma: float
+
+
+def spread_of(values: list[float]) -> Spread | None:
+    if not values:
+        return None
+    middle = statistics.mean(values), statistics.median(values), min(statistics.multimode(values))
+    return Spread(min(values), max(values), *middle, statistics.pstdev(values))
+
+
+@dataclass(frozen=True)
+class Group:
+    """The runs of one problem with one search."""
+
+    problem: Problem
+    method: str
+    results: list[Result]
+
+    @property
+    def solutions(self) -> list[Result]:
+        return [result for result in self.results if result.solved_at]
+
+    @property
+    def published(self) -> Published | None:
+        name = self.problem.name
+        return PUBLISHED[name] if name in PAPER_PROBLEMS and self.problem == problem_named(name) else None
+
+    @property
+    def success_interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, which stays honest at 0% and 100%."""
+        z, runs, solved = 1.959964, len(self.results), len(self.solutions)
+        half = z * math.sqrt(solved * (runs - solved) / runs + z * z / 4)
+        middle, total = solved + z * z / 2, runs + z * z
+        return max(0.0, (middle - half) / total), min(1.0, (middle + half) / total)
+
+    @property
+    def generations(self) -> Spread | None:
+        """Among the solved runs, as in the paper."""
+        return spread_of([result.solved_at or 0 for result in self.solutions])
+
+    @property
+    def median_seconds(self) -> float:
+        return statistics.median(result.seconds for result in self.results)
+
+    @property
+    def sizes(self) -> dict[str, Spread | None]:
+        sizes = [size for result in self.results for size in result.solution_sizes]
+        return {
+            "Hidden nodes": spread_of([hidden for hidden, _ in sizes]),
+            "Links": spread_of([links for _, links in sizes]),
+            "Both": spread_of([sum(size) for size in sizes]),
+        }
+
+    def curves(self) -> dict[str, NDArray[np.float64]]:
+        """By generation, from 0 to 1. A finished run keeps its last fitness."""
+        longest = max(len(result.best) for result in self.results)
+        best = np.array([np.pad(r.best, (0, longest - len(r.best)), "edge") for r in self.results])
+        return {
+            "mean of best": best.mean(axis=0),
+            "median of best": np.median(best, axis=0),
+            "share solved": (best == 1).mean(axis=0),
+        }
+
+
+def grouped(results: Iterable[Result]) -> list[Group]:
+    groups = defaultdict(list)
+    for result in results:
+        groups[result.trial.group].append(result)
+    return [Group(runs[0].trial.recipe.problem, method, runs) for (_, method), runs in groups.items()]

@@ -1,0 +1,66 @@
+"""The entry point: the window, or one of the subcommands."""
+
+import os
+import sys
+from pathlib import Path
+
+from cyclopts import App, CycloptsError
+
+from engine.errors import UserError, describe
+
+_COMMANDS = {
+    "evolve": ("automata", "Evolve a rule that grows or copies a pattern."),
+    "develop": ("automata", "Run one genome's automaton and score it."),
+    "breed": ("shapes", "Breed an object at random and export the result."),
+    "study": ("study", "Run many seeds and write tables, curves and a report."),
+    "resolutions": ("shapes", "Time and score an object's replica at rising resolutions."),
+    "evolvability": ("shapes", "Compare how a rich and a flat genome of one object evolve."),
+}
+NO_DISPLAY = (
+    "There is no display, so the window cannot open. "
+    f"These subcommands need none: {', '.join(_COMMANDS)} (see --help)."
+)
+
+
+def open_window(file: Path | None = None, /) -> None:
+    """Evolve cellular automata and breed printable 3D objects with CPPNs.
+
+    Parameters
+    ----------
+    file
+        A project, mesh, pattern or genome to open in the window.
+    """
+    if file and not file.exists():
+        raise UserError(f"{file} is neither a file nor a subcommand ({', '.join(_COMMANDS)}).")
+    display_variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, display_variables)):
+        raise UserError(NO_DISPLAY)
+    from explorer.application import run_application
+
+    sys.exit(run_application(file, NO_DISPLAY))
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("cppn-explorer")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    app = App(name="cppn-explorer", version=_version, result_action="return_value")
+    app.default(open_window)
+    for name, (module, summary) in _COMMANDS.items():
+        app.command(f"explorer.commands.{module}:{name}", name=name, help=summary)
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        _fail(" ".join(str(error).split()), 2)
+    except KeyboardInterrupt:
+        _fail("Interrupted.", 130)
+    except Exception as error:
+        _fail(describe(error), 1)
+
+
+def _fail(message: str, status: int) -> None:
+    print(f"cppn-explorer: {message}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""The subcommands. They need no display and never import Qt."""

@@ -1,0 +1,70 @@
+"""The options that describe a problem and a search, shared by `evolve`, `develop` and `study`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from engine.automata.patterns import Pattern
+from engine.automata.problems import Problem, Rewards, problem_named
+from engine.automata.wiring import Neighbourhood, Wiring
+from engine.evolution.settings import Method, SearchSettings
+from engine.shapes.settings import MESH_SUFFIXES, STARTERS
+from explorer.commands.terminal import Flag
+
+
+@Parameter(name="*", group="Problem")
+@dataclass(frozen=True)
+class ProblemOptions:
+    pattern: Path | None = None
+    """For `morphogenesis` or `replication`: rows of digits, a picture or Golly RLE. A mesh or a
+    starter object makes a 3D target."""
+    start: Path | None = None
+    """A pattern for morphogenesis to grow from, in place of one cell."""
+    steps: int | None = None
+    """Steps of development: 30, or more for a large pattern."""
+    side: int = 9
+    """Cells along a 3D target's longest side, up to 21."""
+    cell_pixels: int | None = None
+    """Pixels across one cell of a picture, if measuring them gives the wrong size."""
+
+    def problem(self, name: str) -> Problem:
+        problem = problem_named(name, self.pattern and self._read(self.pattern))
+        return problem.changed(steps=self.steps, start=self.start and self._read(self.start))
+
+    def _read(self, path: Path) -> Pattern:
+        if path.suffix.lower() in MESH_SUFFIXES or str(path) in STARTERS:
+            from engine.voxel_targets import target_from
+
+            return target_from(path, self.side)
+        from engine.automata.pattern_files import read_pattern
+
+        return read_pattern(path, self.cell_pixels)
+
+
+@Parameter(name="*", group="Search")
+@dataclass(frozen=True)
+class SearchOptions:
+    population: int = 200
+    """Genomes in each generation."""
+    neighbourhood: Neighbourhood = "von-neumann"
+    """The cells that a cell sees."""
+    position: Flag = False
+    """Add x, y and the distance from the centre as inputs."""
+    sigmoid_inputs: Flag = False
+    """Pass the neighbours' states through a sigmoid."""
+    reward: Annotated[tuple[Literal["small", "stable", "quick"], ...], Parameter(negative="", show_default=False)] = ()
+    """Go on after solving, toward a small genome, a point attractor or speed. Repeatable."""
+    novelty: Flag = False
+    """Choose parents for the novelty of what develops."""
+
+    def applied_to(self, problem: Problem) -> Problem:
+        wiring = Wiring(neighbourhood=self.neighbourhood, position=self.position, sigmoid_inputs=self.sigmoid_inputs)
+        return problem.changed(wiring=wiring, rewards=Rewards(**dict.fromkeys(self.reward, True)))
+
+    def settings(self, method: Method) -> SearchSettings:
+        return SearchSettings(method=method, population=self.population, novelty=self.novelty)
+
+
+USUAL_PROBLEM, USUAL_SEARCH = ProblemOptions(), SearchOptions()

@@ -1,0 +1,181 @@
+"""`breed`, and the seeded-CPPN paper's two experiments."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from cyclopts import Parameter, validators
+
+from engine.cppn.genome import Genome
+from engine.errors import UserError
+from engine.evolution.gallery_search import GallerySearch
+from engine.progress import stage
+from engine.projects.recipes import BreedRecipe, fresh_seed
+from engine.projects.run import Run
+from engine.projects.store import SUFFIX
+from engine.shapes.export import check_suffix, export_object
+from engine.shapes.nursery import ShapeNursery
+from engine.shapes.seed import Seed, assets_of
+from engine.shapes.settings import Encoding, ExportOptions, Up, Variation
+from engine.shapes.sources import load_source
+from engine.studies import shape_experiments as experiments
+from explorer.commands.terminal import Bar, Flag, Force, JsonFlag, check_outputs, progress_bar, report
+
+Generations = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=100_000))]
+
+
+def breed(
+    mesh: Path | None = None,
+    /,
+    *,
+    out: Path,
+    generations: Generations = 5,
+    resolution: int | None = None,
+    seed: int | None = None,
+    strength: float = 0.5,
+    texture: float = 0.2,
+    mirror: bool | None = None,
+    single_piece: Flag = False,
+    encoding: Encoding = "warp",
+    up: Annotated[Up | None, Parameter(allow_leading_hyphen=True)] = None,
+    height: float | None = None,
+    flat_base: float = 0.0,
+    project: Path | None = None,
+    force: Force = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Breed an object with three random parents a generation, and export the first of the last.
+
+    Parameters
+    ----------
+    mesh
+        A mesh file, or vase, knight, figure, fox, head or teapot. Without it, start from nothing.
+    out
+        An .stl, .3mf, .obj, .ply or .glb file, or .npy for the voxels.
+    generations
+        0 writes the replica.
+    resolution
+        Samples a side, from 20 to 256. By default 160, or more for thin walls.
+    seed
+        Fixes the whole lineage. By default a new one is drawn and printed.
+    strength
+        Mutation, from 0 (subtle) to 1 (wild).
+    texture
+        The share of children that get a new surface rather than a new form.
+    mirror
+        Keep left and right alike. By default, if the seed's are.
+    single_piece
+        Keep only the part nearest the centre.
+    encoding
+        paper is the published single output.
+    up
+        The file's upward axis. By default y for .glb and .obj, otherwise z.
+    height
+        In millimetres. By default the seed's own size, place and orientation are kept.
+    flat_base
+        The share of the height to cut off the bottom.
+    project
+        Also save the lineage as a project.
+    """
+    check_suffix(out)
+    check_outputs(out, project, force=force)
+    options = ExportOptions(resolution=resolution, height=height, flat_base=flat_base)
+    variation = Variation(strength=strength, texture=texture, mirror=mirror, single_piece=single_piece)
+    with progress_bar("Breeding") as bar, _random_lineage(mesh, generations, seed, bar, variation, encoding, up) as run:
+        if project:
+            run.save(project)
+        bar(0.8, "Exporting")
+        genome = run.head.individuals[0].genome
+        exported = export_object(_nursery(run).workspace, genome, options, out, stage(bar, 0.8, 1))
+    for note in exported.notes:
+        print(f"cppn-explorer: {note}", file=sys.stderr)
+    summary = f"Wrote {out}: {exported.triangles:,} triangles, volume {exported.volume:.6g} (seed {run.recipe.seed})."
+    report({**exported._asdict(), "seed": run.recipe.seed}, summary, as_json)
+
+
+def resolutions(mesh: Path, /, *, out: Path, force: Force = False, as_json: JsonFlag = False) -> None:
+    """Make an object's replica at 20³ to 256³, with the time and the IoU of each (Fig. 5).
+
+    Parameters
+    ----------
+    mesh
+        A mesh file or a starter object.
+    out
+        The folder for the pictures and the numbers.
+    """
+    check_outputs(*(out / name for name in experiments.RESOLUTION_FILES), force=force, makes_folder=True)
+    with progress_bar("Sampling") as bar:
+        findings = experiments.resolution_series(Seed(*load_source(mesh)), progress=bar)
+    _publish(findings, out, as_json)
+
+
+def evolvability(
+    source: Path | None = None,
+    /,
+    *,
+    out: Path,
+    generations: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=1000))] = 15,
+    ancestry: Generations = 15,
+    seed: int = 0,
+    force: Force = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Evolve one object at random with its own rich genome and as a fresh, flat one (Fig. 9).
+
+    Parameters
+    ----------
+    source
+        A Breed project, whose newest favourite or first object is used; or a mesh, a starter
+        object or nothing, from which the object is bred first.
+    out
+        The folder for the contact sheet, the curve and the numbers.
+    generations
+        The length of the comparison.
+    ancestry
+        The generations of random breeding that make the object, if it is not from a project.
+    seed
+        Fixes the whole experiment.
+    """
+    check_outputs(*(out / name for name in experiments.EVOLVABILITY_FILES), force=force, makes_folder=True)
+    with progress_bar("Breeding") as bar:
+        is_project = source and source.suffix.lower() == SUFFIX
+        opened = Run.open(source, as_copy=True) if source and is_project else None
+        with opened or _random_lineage(source, ancestry, seed, bar, Variation(), "warp", None) as run:
+            if not isinstance(run.recipe, BreedRecipe):
+                raise UserError(f"{source} holds automata, not objects.")
+            bar(0, "Comparing")
+            findings = experiments.evolvability(_nursery(run).seed, run.recipe.variation, _pick(run), generations, seed, bar)
+    _publish(findings, out, as_json)
+
+
+def _random_lineage(
+    origin: Path | None, generations: int, seed: int | None, bar: Bar, variation: Variation, encoding: Encoding, up: Up | None
+) -> Run:
+    mesh, source = load_source(origin)
+    source = source.changed(encoding=encoding, up=up or source.up)
+    recipe = BreedRecipe(seed=fresh_seed() if seed is None else seed, source=source, variation=variation)
+    run = Run.start(recipe, assets_of(mesh))
+    while run.head.generation.number < generations:
+        bar(0.8 * run.head.generation.number / generations)
+        run.advance()
+    return run
+
+
+def _nursery(run: Run) -> ShapeNursery:
+    search = run.prepare()
+    assert isinstance(search, GallerySearch) and isinstance(search.nursery, ShapeNursery)
+    return search.nursery
+
+
+def _pick(run: Run) -> Genome:
+    now = run.snapshot()
+    return (now.family[now.favourites[-1]] if now.favourites else now.head.individuals[0]).genome
+
+
+def _publish(findings: experiments.Findings, folder: Path, as_json: bool) -> None:
+    findings.write(folder)
+    chart = findings.chart
+    columns = {name: np.asarray(values).tolist() for name, values in {chart.x_label: chart.xs, **chart.curves}.items()}
+    lines = [f"{name}: {', '.join(map(str, values))}" for name, values in columns.items()]
+    report(columns, "\n".join([*lines, f"Wrote {', '.join(findings.files)} in {folder}."]), as_json)
