@@ -41,7 +41,12 @@ def render(chart: Chart, kind: str) -> bytes:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         axes.legend(frameon=False)
-        figure.savefig(content := io.BytesIO(), format=kind, dpi=200, metadata={"Date": None} if kind == "svg" else None)
+        figure.savefig(
+            content := io.BytesIO(),
+            format=kind,
+            dpi=200,
+            metadata={"Date": None} if kind == "svg" else None,
+        )
     return content.getvalue()
 
 

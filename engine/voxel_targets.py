@@ -32,7 +32,8 @@ def voxelised(field: Field, side: int, name: str) -> Pattern:
     # Odd, so that the first cell is on the object's planes of symmetry.
     counts = np.clip(np.ceil(lengths / cell).astype(int) | 1, 3, side)
     axes = [
-        (span.start + span.stop - 1) / 2 + (np.arange(n * _SAMPLES) - (n * _SAMPLES - 1) / 2) * cell / _SAMPLES
+        (span.start + span.stop - 1) / 2
+        + (np.arange(n * _SAMPLES) - (n * _SAMPLES - 1) / 2) * cell / _SAMPLES
         for span, n in zip(box, counts, strict=True)
     ]
     solid = ndimage.map_coordinates(field, np.meshgrid(*axes, indexing="ij"), order=1, cval=-1) > 0

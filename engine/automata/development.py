@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from engine.automata.plane import Colony, placement_matches, replication_score, 
 from engine.automata.problems import Problem
 from engine.automata.rule import Rule, new_rule
 from engine.automata.scoring import arena_of
-from engine.automata.torus import Torus, morphogenesis_fitness, step_torus
+from engine.automata.torus import Torus, morphogenesis_fitness, step_torus, torus_of
 from engine.automata.wiring import check_fit
+from engine.automata.world import World
 from engine.cppn.genome import Genome
 from engine.cppn.network import compile_genome
 from engine.progress import Progress, unwatched
@@ -44,14 +46,22 @@ class Development:
 
     @property
     def best_step(self) -> int:
-        """With nothing to score, the last."""
+        """With no target, halfway, when it has just filled the grid."""
         if np.isnan(self.scores).all():
-            return len(self.scores) - 1
+            return len(self.scores) // 2 - 1
         return int(np.nanargmax(self.scores))
 
     @property
     def fitness(self) -> float:
         return float(self.scores[self.best_step])
+
+    def cells_unlike(self, other: "Development", step: int) -> NDArray[np.int64]:
+        """The places in this one's frame where `other` has another state."""
+        places = np.indices(self.frames.shape[1:]).reshape(self.frames.ndim - 1, -1).T
+        theirs = np.clip(
+            places + self.corner - other.corner, 0, np.subtract(other.frames.shape[1:], 1)
+        )
+        return np.asarray(places[self.frames[step].ravel() != other.frames[step][tuple(theirs.T)]])
 
     @property
     def attractor(self) -> Attractor | None:
@@ -72,8 +82,20 @@ def torus_frames(rule: Rule, torus: Torus, start: Cells, steps: int) -> Cells:
     return frames.reshape(steps + 1, *start.shape)
 
 
-def develop(genome: Genome, problem: Problem, progress: Progress = unwatched) -> Development:
+@lru_cache(maxsize=4)
+def _torus_in(world: World) -> Torus:
+    return torus_of(world.shape, world.wiring, world.states, world.shape)
+
+
+def develop(
+    genome: Genome, problem: Problem | World, progress: Progress = unwatched
+) -> Development:
     check_fit(genome, problem.inputs, problem.states)
+    if isinstance(problem, World):
+        torus, values = _torus_in(problem), problem.wiring.state_values(problem.states)
+        rule = new_rule(compile_genome(genome), values, torus.table_size)
+        frames = torus_frames(rule, torus, problem.first_frame, problem.step_count)
+        return Development(frames, np.full(len(frames), np.nan), (0, 0))
     arena = arena_of(problem)
     rule = new_rule(compile_genome(genome), arena.state_values, arena.table_size)
     if arena.replicating:
@@ -102,7 +124,11 @@ def _develop_copies(rule: Rule, problem: Problem, progress: Progress) -> Develop
     rows, columns = problem.pattern.shape
     boxes = np.array(
         [(0, 0, rows, columns)]
-        + [(c.top, c.left, *np.add((c.top, c.left), c.cells.shape)) for c, _ in steps if c.cells.size]
+        + [
+            (c.top, c.left, *np.add((c.top, c.left), c.cells.shape))
+            for c, _ in steps
+            if c.cells.size
+        ]
     )
     top, left = (int(edge) - 1 for edge in boxes[:, :2].min(axis=0))
     bottom, right = boxes[:, 2:].max(axis=0) + 1
@@ -117,5 +143,9 @@ def _develop_copies(rule: Rule, problem: Problem, progress: Progress) -> Develop
             progress(1.0)
             perfect = placement_matches(arena.plane, colony.cells) == arena.plane.window.size
             found = np.argwhere(perfect).tolist()
-        replicas.append(tuple((row + r - rows, column + c - columns, rows, columns) for r, c in found))
-    return Development(frames, np.array([score for _, score in steps]), (top, left), tuple(replicas))
+        replicas.append(
+            tuple((row + r - rows, column + c - columns, rows, columns) for r, c in found)
+        )
+    return Development(
+        frames, np.array([score for _, score in steps]), (top, left), tuple(replicas)
+    )

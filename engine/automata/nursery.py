@@ -5,15 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.automata.development import Development, torus_frames
+from engine.automata.development import develop
 from engine.automata.patterns import Cells
-from engine.automata.rule import new_rule
-from engine.automata.torus import torus_of
 from engine.automata.wiring import check_fit, output_names
 from engine.automata.world import World
 from engine.cppn.blending import blend
 from engine.cppn.genome import Genome
-from engine.cppn.network import compile_genome
 from engine.evolution.gallery_search import most_varied
 from engine.evolution.population import Breeder, Rates
 from engine.evolution.search import Member
@@ -30,22 +27,18 @@ class AutomatonNursery:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self.inputs, self.outputs = world.wiring.inputs(2), output_names(world.states)
-        shape = world.first_frame.shape
-        self._torus = torus_of(shape, world.wiring, world.states, shape)
+        self.inputs, self.outputs = world.inputs, output_names(world.states)
 
     def check(self, genome: Genome) -> None:
         check_fit(genome, self.inputs, len(self.outputs))
 
-    def develop(self, genome: Genome) -> Development:
-        world = self._world
-        values = world.wiring.state_values(world.states)
-        rule = new_rule(compile_genome(genome), values, self._torus.table_size)
-        frames = torus_frames(rule, self._torus, world.first_frame, world.step_count)
-        return Development(frames, np.full(len(frames), np.nan), (0, 0))
-
     def offspring(
-        self, parents: Sequence[Genome], count: int, breeder: Breeder, rng: random.Random, progress: Progress
+        self,
+        parents: Sequence[Genome],
+        count: int,
+        breeder: Breeder,
+        rng: random.Random,
+        progress: Progress,
     ) -> list[Member]:
         looks = [self._look(parent) for parent in parents]
         passed: list[Member] = []
@@ -53,8 +46,12 @@ class AutomatonNursery:
         for _ in range(_ROUNDS):
             progress(len(passed) / (2 * count))
             brood = [self._propose(parents, turn, breeder, rng) for turn in range(2 * count)]
-            for member, look in zip(brood, spread(self._look, [m.genome for m in brood]), strict=True):
-                if _is_lively(look) and all(_apart(look, other) > _LEAST_DIFFERENCE for other in looks):
+            for member, look in zip(
+                brood, spread(self._look, [m.genome for m in brood]), strict=True
+            ):
+                if _is_lively(look) and all(
+                    _apart(look, other) > _LEAST_DIFFERENCE for other in looks
+                ):
                     passed.append(member)
                     looks.append(look)
                 else:
@@ -66,12 +63,16 @@ class AutomatonNursery:
         apart = np.array([[_apart(a, b) for b in looks] for a in looks])
         return [passed[index] for index in most_varied(apart, 0, count)]
 
-    def _propose(self, parents: Sequence[Genome], turn: int, breeder: Breeder, rng: random.Random) -> Member:
+    def _propose(
+        self, parents: Sequence[Genome], turn: int, breeder: Breeder, rng: random.Random
+    ) -> Member:
         if not parents:
             genome = breeder.founder(self._world.wiring.first_inputs(2))
             return Member(self._even_handed(genome) if rng.random() < 0.7 else genome)
         main, other = turn % len(parents), rng.randrange(len(parents))
-        child = blend(parents[main], breeder.child(parents[main], parents[other]), rng.uniform(0.2, 1))
+        child = blend(
+            parents[main], breeder.child(parents[main], parents[other]), rng.uniform(0.2, 1)
+        )
         if parents[main] == self._even_handed(parents[main]) and rng.random() < 0.8:
             child = self._even_handed(child)
         return Member(child, (main,) if main == other else (main, other))
@@ -80,11 +81,13 @@ class AutomatonNursery:
         """Each node weighs its four nearest neighbours alike, which grows snowflakes."""
         sides = (-1, -2, -4, -5)
         first = {link.target: link for link in genome.links if link.source in sides}
-        return genome.with_genes(links=[link._replace(source=s) for link in first.values() for s in sides])
+        return genome.with_genes(
+            links=[link._replace(source=s) for link in first.values() for s in sides]
+        )
 
     def _look(self, genome: Genome) -> Cells:
         """Two frames from just before it meets itself round the torus."""
-        return self.develop(genome).frames[self._world.side // 2 - 1 :][:2]
+        return develop(genome, self._world).frames[self._world.side // 2 - 1 :][:2]
 
 
 def _apart(first: Cells, second: Cells) -> float:

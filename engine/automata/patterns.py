@@ -74,10 +74,9 @@ def built_in(name: str) -> Pattern:
     if name in FLAGS:
         text = (FOLDER / "patterns" / f"{name}.txt").read_text(encoding="ascii")
         return Pattern(name=name, rows=tuple(text.split()))
-    away = np.abs(np.indices((9, 9, 9)) - 4)
     if name == "cross":
-        return Pattern.of((away <= 1).sum(axis=0) >= 2, name)
-    return Pattern.of(away.max(axis=0) == 3, name)
+        return Pattern.of((np.indices((9, 9, 9)) == 4).sum(axis=0) >= 2, name)
+    return Pattern.of(np.abs(np.indices((5, 5, 5)) - 2).max(axis=0) == 2, name)
 
 
 def centred(cells: Cells, shape: tuple[int, ...]) -> Cells:

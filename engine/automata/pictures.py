@@ -37,7 +37,9 @@ def filmstrip(frames: Cells, best_step: int | None = None) -> Image.Image:
     pictures = {step: picture_of(frames[step], 140) for step in steps}
     width, height = pictures[0].width + 10, pictures[0].height + 26
     columns = min(_STRIP_COLUMNS, len(pictures))
-    strip = Image.new("RGB", (columns * width + 10, -(-len(pictures) // columns) * height + 10), _PAPER)
+    strip = Image.new(
+        "RGB", (columns * width + 10, -(-len(pictures) // columns) * height + 10), _PAPER
+    )
     for place, (step, picture) in enumerate(pictures.items()):
         x, y = 10 + place % columns * width, 6 + place // columns * height
         label = f"{step} (best)" if step == best_step else str(step)

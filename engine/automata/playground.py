@@ -19,7 +19,9 @@ class Playground:
     def __init__(self, genome: Genome, shape: tuple[int, ...], home: tuple[int, ...]) -> None:
         wiring, states = wiring_of(genome, len(shape)), len(genome.outputs)
         self._torus = torus_of(shape, wiring, states, home)
-        self._rule = new_rule(compile_genome(genome), wiring.state_values(states), self._torus.table_size)
+        self._rule = new_rule(
+            compile_genome(genome), wiring.state_values(states), self._torus.table_size
+        )
 
     def step(self, cells: Cells) -> Cells:
         following = np.empty(cells.shape, np.uint8)
@@ -39,7 +41,12 @@ class Reasons:
     """What a network computes on one frame, whose first cell is at `corner` of the pattern."""
 
     def __init__(
-        self, genome: Genome, frame: Cells, corner: tuple[int, ...], home: tuple[int, ...], wraps: bool
+        self,
+        genome: Genome,
+        frame: Cells,
+        corner: tuple[int, ...],
+        home: tuple[int, ...],
+        wraps: bool,
     ) -> None:
         self._genome, self._frame, self._corner, self._home = genome, frame, corner, home
         self._wiring = wiring_of(genome, frame.ndim)
@@ -51,7 +58,9 @@ class Reasons:
         states, slots = self._at(np.array([cell]))
         first = len(self._genome.inputs)
         outputs = slots[0, first : first + len(self._genome.outputs)]
-        return Decision(dict(zip(self._offsets, states[0].tolist(), strict=True)), outputs, not states.any())
+        return Decision(
+            dict(zip(self._offsets, states[0].tolist(), strict=True)), outputs, not states.any()
+        )
 
     def node_values(self, node: int) -> NDArray[np.float64]:
         _, slots = self._at(np.indices(self._frame.shape).reshape(self._frame.ndim, -1).T)

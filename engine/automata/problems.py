@@ -85,6 +85,10 @@ class Problem(Settings):
         return f"{self.pattern.name[:1].upper()}{self.pattern.name[1:]} {self.goal}"
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        return self.pattern.shape
+
+    @property
     def dimensions(self) -> int:
         return len(self.pattern.shape)
 

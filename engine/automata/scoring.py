@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.automata.patterns import Cells
-from engine.automata.plane import Colony, Plane, colony_of, plane_of, replicate
+from engine.automata.plane import Colony, Plane, colony_of, plane_of, replicate, step_plane
 from engine.automata.problems import Problem
 from engine.automata.rule import Rule, new_rule
-from engine.automata.torus import Torus, grow, morphogenesis_fitness, torus_of
+from engine.automata.torus import Torus, grow, morphogenesis_fitness, step_torus, torus_of
 from engine.cppn.network import Batch, network_at
 from engine.kernels import kernel
 
@@ -85,3 +85,19 @@ def score_batch(batch: Batch, first: int, end: int, arena: Arena, out: NDArray[n
     for index in range(first, end):
         rule = new_rule(network_at(batch, index, False), arena.state_values, arena.table_size)
         out[index, 0], out[index, 1] = score_rule(rule, arena)
+
+
+@kernel
+def best_frame(batch: Batch, index: int, arena: Arena, scored: bool) -> Cells:
+    """A torus comes as one row. Unless `scored`, an early step stands in for the best."""
+    rule = new_rule(network_at(batch, index, False), arena.state_values, arena.table_size)
+    if arena.replicating:
+        colony = arena.colony
+        for _ in range(replicate(rule, arena.plane, colony, arena.steps)[1] if scored else 16):
+            colony = step_plane(rule, arena.plane, colony)
+        return colony.cells
+    cells, following = arena.start.copy(), arena.start.copy()
+    for _ in range(grow(rule, arena.torus, arena.start, arena.target, arena.steps)[1]):
+        step_torus(rule, arena.torus, cells, following)
+        cells, following = following, cells
+    return cells.reshape(1, len(cells))

@@ -5,10 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.automata.development import develop, scored_colonies
+from engine.automata.development import scored_colonies
+from engine.automata.patterns import Cells
 from engine.automata.problems import Problem
 from engine.automata.rule import new_rule
-from engine.automata.scoring import Arena, arena_of, development_cost, reward_for, score_batch
+from engine.automata.scoring import (
+    Arena,
+    arena_of,
+    best_frame,
+    development_cost,
+    reward_for,
+    score_batch,
+)
 from engine.automata.tuning import climb, prospect
 from engine.automata.wiring import check_fit, output_names
 from engine.cppn.genome import Genome
@@ -56,7 +64,9 @@ class AutomatonTask:
     def tune(self, genome: Genome, effort: Effort, seed: int, progress: Progress) -> Judged:
         """Effort becomes steps by an estimate of their cost, never by a clock, so runs repeat."""
         arena, network = self._arena, compile_genome(genome)
-        step_cost = self._cost + _decisions(arena) * (3 * genome.link_count + 20 * len(network.order))
+        step_cost = self._cost + _decisions(arena) * (
+            3 * genome.link_count + 20 * len(network.order)
+        )
         brief = step_cost < _UNINTERRUPTED_NANOSECONDS
         evaluations = 0
         if effort.drawing and (brief or arena.replicating):
@@ -88,21 +98,32 @@ class AutomatonTask:
         return _SCREEN_NANOSECONDS + in_full * step_cost / 100
 
     def behaviours(self, genomes: Sequence[Genome], progress: Progress) -> NDArray[np.float64]:
-        """What develops, for novelty search: a coarse sketch of the best frame and of the last."""
+        """What develops, for novelty search: a coarse sketch of the best frame."""
 
-        def sketch(genome: Genome) -> NDArray[np.float64]:
-            development = develop(genome, self.problem, lambda _: progress(1.0))
-            frames = development.frames[[development.best_step, -1]]
-            picks = [np.linspace(0, side - 1, _SKETCH_SIDE).astype(int) for side in frames.shape[1:]]
-            return frames[np.ix_([0, 1], *picks)].ravel().astype(np.float64)
+        def sketch(frame: Cells) -> Cells:
+            picks = [np.linspace(0, side - 1, _SKETCH_SIDE).astype(int) for side in frame.shape]
+            return frame[np.ix_(*picks)].ravel()
 
-        return np.array(spread(sketch, genomes, progress))
+        return np.array([sketch(frame) for frame in self.best_frames(genomes, progress)], float)
+
+    def best_frames(self, genomes: Sequence[Genome], progress: Progress = unwatched) -> list[Cells]:
+        """Each one's frame at its best step; of a huge colony, an early one."""
+        arena, batch, shape = self._arena, batch_of(list(genomes)), self.problem.shape
+        scored = not arena.replicating or self._cost < _UNINTERRUPTED_NANOSECONDS
+        frames = spread(
+            lambda index: best_frame(batch, index, arena, scored), range(len(genomes)), progress
+        )
+        if not arena.replicating:
+            return [frame.reshape(shape) for frame in frames]
+        return [frame if frame.size else np.zeros(shape, np.uint8) for frame in frames]
 
     def _score_in_batches(self, genomes: Sequence[Genome], progress: Progress) -> list[list[float]]:
         batch, scores = batch_of(list(genomes)), np.empty((len(genomes), 2))
         size = max(1, min(int(_JOB_NANOSECONDS / self._cost), (len(genomes) + 1) // 2))
         spread(
-            lambda first: score_batch(batch, first, min(first + size, len(genomes)), self._arena, scores),
+            lambda first: score_batch(
+                batch, first, min(first + size, len(genomes)), self._arena, scores
+            ),
             range(0, len(genomes), size),
             progress,
         )
@@ -114,14 +135,18 @@ class AutomatonTask:
 
         def score(genome: Genome) -> list[float]:
             rule = new_rule(compile_genome(genome), arena.state_values, arena.table_size)
-            steps = scored_colonies(rule, self.problem, lambda _: progress(len(done) / len(genomes)))
+            steps = scored_colonies(
+                rule, self.problem, lambda _: progress(len(done) / len(genomes))
+            )
             scores = [score for _, score in steps]
             done.append(genome)
             return [max(scores), reward_for(arena, int(np.argmax(scores)) + 1, 0.0)]
 
         return spread(score, genomes)
 
-    def _judged(self, genome: Genome, fitness: float, reward: float, evaluations: int = 1) -> Judged:
+    def _judged(
+        self, genome: Genome, fitness: float, reward: float, evaluations: int = 1
+    ) -> Judged:
         rewards = self.problem.rewards
         if not rewards.count:
             return Judged(genome, fitness, None, evaluations)

@@ -30,8 +30,18 @@ class World(Settings):
         if self.start and (self.start.layers > 1 or max(self.start.shape) > self.side):
             raise ValueError(f"the starting pattern ({self.start.size_text}) does not fit the grid")
         if self.start and self.start.states > self.states:
-            raise ValueError(f"the starting pattern has {self.start.states} states, the automata {self.states}")
+            raise ValueError(
+                f"the starting pattern has {self.start.states} states, the automata {self.states}"
+            )
         return self
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.side, self.side
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.wiring.inputs(2)
 
     @property
     def step_count(self) -> int:
@@ -40,4 +50,4 @@ class World(Settings):
     @property
     def first_frame(self) -> Cells:
         zygote = self.start.cells if self.start else np.ones((1, 1), np.uint8)
-        return centred(zygote, (self.side, self.side))
+        return centred(zygote, self.shape)

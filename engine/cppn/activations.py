@@ -1,11 +1,10 @@
 """The CA-NEAT paper's 14 functions. neat-python's functions of the same names differ."""
 
+import inspect
 import math
+from collections.abc import Iterable
 
-import numpy as np
-from numpy.typing import NDArray
-
-from engine.kernels import inner_kernel, kernel
+from engine.kernels import inner_kernel
 
 (SIGMOID, TANH, SIN, GAUSS, RELU, IDENTITY, CLAMPED,
  INV, LOG, EXP, ABS, HAT, SQUARE, CUBE) = range(14)  # fmt: skip
@@ -44,9 +43,6 @@ def activate(code: int, x: float) -> float:
     return x
 
 
-@kernel
-def curve(code: int, xs: NDArray[np.float64]) -> NDArray[np.float64]:
-    ys = np.empty_like(xs)
-    for i in range(len(xs)):
-        ys[i] = activate(code, xs[i])
-    return ys
+def curve(code: int, xs: Iterable[float]) -> list[float]:
+    """For drawing. It runs the kernel's source, so the window never waits for a compiler."""
+    return [inspect.unwrap(activate)(code, x) for x in xs]

@@ -21,9 +21,13 @@ def blend(first: Genome, second: Genome, share: float) -> Genome:
         if twin := nodes.get(node.id):
             shared.add(node.id)
             activation = twin.activation if share < 0.5 else node.activation
-            node = Node(node.id, activation, mix(twin.bias, node.bias), mix(twin.response, node.response))
+            node = Node(
+                node.id, activation, mix(twin.bias, node.bias), mix(twin.response, node.response)
+            )
         nodes[node.id] = node
-    before, after = ({link[:2]: link.weight for link in g.links if link.enabled} for g in (first, second))
+    before, after = (
+        {link[:2]: link.weight for link in g.links if link.enabled} for g in (first, second)
+    )
     links = []
     for ends, weight in (before | after).items():
         if ends[1] in shared:

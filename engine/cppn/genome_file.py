@@ -65,7 +65,9 @@ def from_document(document: Any) -> Genome:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise UserError(f'this is not a genome: it lacks "format": "{FORMAT}".')
     if isinstance(version := document.get("version"), int) and version > VERSION:
-        raise UserError(f"the genome has format version {version}; update CPPN Explorer to open it.")
+        raise UserError(
+            f"the genome has format version {version}; update CPPN Explorer to open it."
+        )
     try:
         entries = _Document.model_validate(document)
     except ValidationError as error:

@@ -61,7 +61,9 @@ class GallerySearch:
         nursery = self.nursery
         survivors = [Member(g, (i,)) for i, g in enumerate(parents) if g != nursery.original]
         if len(survivors) >= GALLERY_SIZE:
-            raise UserError(f"Choose fewer than {GALLERY_SIZE} parents, to leave room for children.")
+            raise UserError(
+                f"Choose fewer than {GALLERY_SIZE} parents, to leave room for children."
+            )
         used = [parent.nodes[-1].id + 1 for parent in parents]
         next_node = max(cohort.memory["next_node"], 0, *used)
         breeder = Breeder(nursery.inputs, nursery.outputs, rng, next_node, nursery.rates)

@@ -78,14 +78,18 @@ class NeatSearch:
         scores = self._selection_scores(cohort)
         species = self._surviving_species(cohort, scores)
         places = self._places_for_offspring()
-        counts = offspring_counts([[scores[i] for i in s.members] for s in species.values()], places)
+        counts = offspring_counts(
+            [[scores[i] for i in s.members] for s in species.values()], places
+        )
         breeder = self._breeder(cohort, rng)
         brood: list[Member] = []
         for kin, count in zip(species.values(), counts, strict=True):
             progress(0.0)
             ranked = sorted(kin.members, key=lambda i: -scores[i])
             elite = champion if champion in kin.members else ranked[0]
-            brood.insert(0 if elite == champion else len(brood), members[elite]._replace(parents=(elite,)))
+            brood.insert(
+                0 if elite == champion else len(brood), members[elite]._replace(parents=(elite,))
+            )
             pool = ranked[: max(2, math.ceil(BREEDING_SHARE * len(ranked)))]
             mates = rng.choices(pool, sigma_scaled([scores[i] for i in pool]), k=2 * (count - 1))
             for main, other in zip(mates[::2], mates[1::2], strict=True):
@@ -117,7 +121,9 @@ class NeatSearch:
         rng = random_stream("admit", cohort.number)
         breeder = self._breeder(cohort, rng)
         species = self._species_of(cohort)
-        return self._gather(cohort, [*members, Member(genome)], judged, species, breeder, rng, progress)
+        return self._gather(
+            cohort, [*members, Member(genome)], judged, species, breeder, rng, progress
+        )
 
     def _places_for_offspring(self) -> int:
         return self._settings.population
@@ -151,7 +157,10 @@ class NeatSearch:
 
     def _surviving_species(self, cohort: Cohort, scores: list[float]) -> dict[int, Species]:
         species = self._species_of(cohort)
-        means = {key: math.fsum(scores[i] for i in s.members) / len(s.members) for key, s in species.items()}
+        means = {
+            key: math.fsum(scores[i] for i in s.members) / len(s.members)
+            for key, s in species.items()
+        }
         # The better half and the champion's species are safe, so a run cannot die out.
         champions = cohort.members[cohort.champion].species
         safe = {champions, *sorted(species, key=lambda key: -means[key])[: (len(species) + 1) // 2]}

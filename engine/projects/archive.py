@@ -1,6 +1,5 @@
 """A run's history in memory and on disk: what is kept whole, what is thinned, what is unsaved."""
 
-from collections import OrderedDict
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ class Archive:
         """Champions, a person's choices, whole galleries, and their ancestors. It only grows."""
         self._checkpoints = store.checkpoint_ids()
         self._pinned = set(map(int, store.meta().get("pinned", [])))
-        self._recent: OrderedDict[int, Population] = OrderedDict()
+        self._recent: dict[int, Population] = {}
         self._changes = Changes()
         for generation in self.generations.values():
             if not all(key in self.family for key in (generation.champion, *generation.chosen)):
@@ -36,17 +35,21 @@ class Archive:
             self.pin(population)
 
     def remember(self, population: Population) -> None:
+        self._recent.pop(population.generation.id, None)
         self._recent[population.generation.id] = population
-        self._recent.move_to_end(population.generation.id)
         while len(self._recent) > max(2, RECENT_INDIVIDUALS // len(population.individuals)):
-            self._recent.popitem(last=False)
+            del self._recent[next(iter(self._recent))]
 
     def find(self, key: int) -> Individual | None:
         """Among the kept, or in the recent generations: first the one in which it was born."""
         birth = self._recent.get(key // PLACES)
-        populations = [birth] if birth else reversed(self._recent.values())
+        populations = [birth] if birth else list(self._recent.copy().values())[::-1]
         everyone = (individual for recent in populations for individual in recent.individuals)
         return self.family.get(key) or next((i for i in everyone if i.id == key), None)
+
+    def parent_of(self, individual: Individual) -> Individual | None:
+        """Safe to call from another thread."""
+        return self.find(individual.parents[0]) if individual.parents else None
 
     def keep(self, individual: Individual) -> None:
         """Keep it for good, with as much of its main line as is still at hand."""
@@ -54,7 +57,7 @@ class Archive:
         while ancestor and ancestor.id not in self.family:
             self.family[ancestor.id] = ancestor
             self._changes.individuals.append(ancestor)
-            ancestor = self.find(ancestor.parents[0]) if ancestor.parents else None
+            ancestor = self.parent_of(ancestor)
 
     def pin(self, population: Population) -> None:
         """Keep a whole generation for good: replay cannot repeat what a person did."""

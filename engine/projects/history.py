@@ -70,7 +70,9 @@ class Population(NamedTuple):
     @property
     def cohort(self) -> Cohort:
         members = [Member(i.genome, (), i.fitness, i.species, i.merit) for i in self.individuals]
-        return Cohort(self.generation.number, tuple(members), self.generation.evaluations, self.memory)
+        return Cohort(
+            self.generation.number, tuple(members), self.generation.evaluations, self.memory
+        )
 
     @property
     def champion(self) -> Individual:

@@ -27,7 +27,9 @@ class Limits(Settings):
 
 def is_finished(run: Run) -> bool:
     """With rewards on, a solved run can still improve."""
-    return run.solved and not (isinstance(run.recipe, GrowRecipe) and run.recipe.problem.rewards.count)
+    return run.solved and not (
+        isinstance(run.recipe, GrowRecipe) and run.recipe.problem.rewards.count
+    )
 
 
 def evolve(run: Run, limits: Limits, watch: Callable[[Run], None] | None = None) -> None:
@@ -42,7 +44,9 @@ def evolve(run: Run, limits: Limits, watch: Callable[[Run], None] | None = None)
             raise Cancelled
 
     with suppress(Cancelled):
-        while not is_finished(run) and run.head.generation.number < (limits.generations or float("inf")):
+        while not is_finished(run) and run.head.generation.number < (
+            limits.generations or float("inf")
+        ):
             run.advance(check_clock)
             if watch:
                 watch(run)

@@ -56,7 +56,11 @@ def individual_from(row: Row) -> Individual:
     key, parents, born, fitness, merit, species, names, nodes, links, checksum = row
     genome = Genome(*_names(names), nodes, links)
     parents = _ids(parents)
-    if zlib.crc32(nodes + links) != checksum or not _is_safe(genome) or max(parents, default=0) >= key:
+    if (
+        zlib.crc32(nodes + links) != checksum
+        or not _is_safe(genome)
+        or max(parents, default=0) >= key
+    ):
         raise ValueError(f"individual {key} is malformed")
     fitness, merit = (None if value is None else float(value) for value in (fitness, merit))
     return Individual(int(key), parents, int(born), fitness, merit, int(species), genome)

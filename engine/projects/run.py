@@ -11,6 +11,7 @@ from pathlib import Path
 from types import TracebackType
 
 from engine.cppn.genome import Genome
+from engine.cppn.genome_file import from_document, to_document
 from engine.errors import UserError
 from engine.evolution.search import Cohort, Search, random_stream
 from engine.progress import Progress, stage, unwatched
@@ -37,6 +38,7 @@ class Snapshot:
     """A run at one moment, safe to read from another thread."""
 
     recipe: Recipe
+    assets: Assets
     search: Search
     path: Path | None
     head: Population
@@ -45,10 +47,16 @@ class Snapshot:
     landmarks: tuple[int, ...]
     """Everyone whom a person chose or edited, on any branch."""
     favourites: tuple[int, ...]
+    chosen: tuple[int, ...]
+    """The parents ticked for the next generation."""
+    drafts: Mapping[int, Genome]
+    """Edits that are not in the population, by the individual they began as."""
     can_undo: bool
     can_redo: bool
     next_generation: int | None
     """The newest that follows the present one, if a person went back."""
+    parent_of: Callable[[Individual], Individual | None]
+    """The main parent, if it is kept or recent."""
 
 
 class Run:
@@ -63,16 +71,21 @@ class Run:
         self._search: Search | None = None
         meta = store.meta()
         self._favourites = tuple(archive.family[key].id for key in meta.get("favourites", []))
+        self._chosen = tuple(archive.family[key].id for key in meta.get("chosen", []))
+        drafts = dict(meta.get("drafts", {})).items()
+        self._drafts = {archive.family[int(key)].id: from_document(draft) for key, draft in drafts}
         self._undo = [archive.generations[key].id for key in meta.get("undo", [])]
         self._redo = [archive.generations[key].id for key in meta.get("redo", [])]
         generations = archive.generations.values()
         self._landmarks = tuple(dict.fromkeys(key for g in generations for key in g.chosen))
         self._followers = {generation.previous: generation.id for generation in generations}
         self._saved_at = time.monotonic()
-        self.unsaved = False
+        self._unsaved = self.save_failed = False
 
     @staticmethod
-    def start(recipe: Recipe, assets: Assets | None = None, progress: Progress = unwatched) -> "Run":
+    def start(
+        recipe: Recipe, assets: Assets | None = None, progress: Progress = unwatched
+    ) -> "Run":
         """A new run at its first generation, in memory until `save` is given a path."""
         run = Run(recipe, Store.new(assets or {}))
         run.timeline = Timeline()
@@ -108,11 +121,18 @@ class Run:
     def solved(self) -> bool:
         return self.head.champion.fitness == 1.0
 
+    @property
+    def holds_work(self) -> bool:
+        """Whether it is more than its recipe gives at once."""
+        generations = self._archive.generations
+        is_fresh = len(generations) <= 1 + (generations[1].number == 0)
+        return not is_fresh or bool(self._favourites or self._drafts or self._chosen)
+
     def snapshot(self) -> Snapshot:
         return Snapshot(
-            self.recipe, self.prepare(), self.path, self.head, self.timeline, self._archive.family,
-            self._landmarks, self._favourites, bool(self._undo), bool(self._redo),
-            self._followers.get(self.head.generation.id),
+            self.recipe, self.assets, self.prepare(), self.path, self.head, self.timeline, self._archive.family,
+            self._landmarks, self._favourites, self._chosen, self._drafts, bool(self._undo), bool(self._redo),
+            self._followers.get(self.head.generation.id), self._archive.parent_of,
         )  # fmt: skip
 
     def advance(self, progress: Progress = unwatched) -> None:
@@ -133,7 +153,9 @@ class Run:
         rng = random_stream(self.recipe.seed, "hand", len(self._archive.generations))
         genomes = [parent.genome for parent in parents]
         origin: Origin = "hand" if advancing else "more"
-        self._intervene(origin, parents, parents, lambda: search.breed(cohort, genomes, rng, progress))
+        self._intervene(
+            origin, parents, parents, lambda: search.breed(cohort, genomes, rng, progress)
+        )
 
     def admit(
         self, genome: Genome, parent: Individual | None = None, progress: Progress = unwatched
@@ -168,6 +190,21 @@ class Run:
         self._archive.keep(individual)
         others = tuple(key for key in self._favourites if key != individual.id)
         self._favourites = (*others, individual.id) if favourite else others
+        self.save()
+
+    def set_chosen(self, parents: Sequence[Individual]) -> None:
+        for parent in parents:
+            self._archive.keep(parent)
+        if self._chosen != (chosen := tuple(parent.id for parent in parents)):
+            self._chosen = chosen
+            self.save()
+
+    def set_draft(self, individual: Individual, genome: Genome) -> None:
+        """Keep an edit in progress. The individual itself never changes."""
+        self._archive.keep(individual)
+        self._drafts = {key: draft for key, draft in self._drafts.items() if key != individual.id}
+        if genome != individual.genome:
+            self._drafts[individual.id] = genome
         self.save()
 
     def adjust(self, recipe: Recipe) -> None:
@@ -208,20 +245,22 @@ class Run:
 
     def save(self, path: Path | None = None) -> None:
         """With `path`, the run moves to that file, replacing whatever is there."""
-        self.unsaved, self._saved_at = True, time.monotonic()
+        self._unsaved, self.save_failed, self._saved_at = True, True, time.monotonic()
         meta = {
             "recipe": self.recipe.model_dump(mode="json"),
             "head": self.head.generation.id,
             "favourites": self._favourites,
+            "drafts": {key: to_document(draft) for key, draft in self._drafts.items()},
+            "chosen": self._chosen,
             "undo": self._undo,
             "redo": self._redo,
         }
         self._archive.save(self.head, meta, path)
-        self.unsaved = False
+        self._unsaved = self.save_failed = False
 
     def close(self, saving: bool = True) -> None:
         """If the last save fails the run stays open, so that it can be saved elsewhere."""
-        if saving and self.unsaved and self.path:
+        if saving and self._unsaved and self.path:
             self.save()
         self._archive.store.close()
 
@@ -270,7 +309,7 @@ class Run:
         if chosen:
             self._landmarks = tuple(dict.fromkeys((*self._landmarks, *generation.chosen)))
         self._followers[generation.previous] = key
-        self.head, self.timeline, self.unsaved = head, self.timeline.extended(generation), True
+        self.head, self.timeline, self._unsaved = head, self.timeline.extended(generation), True
 
     def _intervene(
         self,

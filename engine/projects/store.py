@@ -80,13 +80,13 @@ class Store:
     def moved_to(self, path: Path, changes: Changes) -> "Store":
         """A complete copy at `path`, `changes` included, which replaces this store."""
         with explained(path):
-            if path.exists():
-                _refuse_if_open(path)
+            if _is_open(path):
+                raise UserError(f"{path.name} {_TROUBLES[sqlite3.SQLITE_BUSY]}")
             with replacing(path) as draft, closing(_connect(draft.absolute().as_uri())) as copy:
                 self._connection.backup(copy)
                 Store(copy, path).write(changes)
                 # A journal left by the replaced file's crash would be played into the new one.
-                path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+                _journal_of(path).unlink(missing_ok=True)
         moved = Store.open(path)
         self.close()
         return moved
@@ -172,7 +172,9 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
         )
     if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
         raise ValueError("it fails SQLite's integrity check")
-    if connection.execute("SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')").fetchone():
+    if connection.execute(
+        "SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')"
+    ).fetchone():
         raise ValueError("it holds triggers or views, which a project never has")
 
 
@@ -189,10 +191,20 @@ def _lock(connection: sqlite3.Connection, path: Path) -> None:
         raise
 
 
-def _refuse_if_open(path: Path) -> None:
+def _is_open(path: Path) -> bool:
     try:
         with closing(_connect(f"{path.absolute().as_uri()}?mode=ro")) as connection:
             connection.execute("PRAGMA application_id")
     except sqlite3.Error as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
+
+
+def _journal_of(path: Path) -> Path:
+    """SQLite keeps it for as long as the project is open."""
+    return path.with_name(f"{path.name}-journal")
+
+
+def was_abandoned(path: Path) -> bool:
+    """Whether the last program to have it open ended without closing it."""
+    return path.exists() and _journal_of(path).exists() and not _is_open(path)

@@ -106,7 +106,9 @@ def measure_band(
 
 
 @inner_kernel
-def _slope_across_cap(winding: Squared, squared: Squared, here: tuple[int, int, int], step: tuple[int, int, int]) -> float:
+def _slope_across_cap(
+    winding: Squared, squared: Squared, here: tuple[int, int, int], step: tuple[int, int, int]
+) -> float:
     """±1 over the distance along `step` to a change of side that no triangle accounts for."""
     slope = 0.0
     for way in (-1, 1):

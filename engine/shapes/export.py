@@ -69,7 +69,9 @@ def check_suffix(path: Path) -> None:
         raise UserError(f"{path.name}: an exported object ends in {', '.join(EXPORT_SUFFIXES)}.")
 
 
-def _solid_for(workspace: Workspace, genome: Genome, options: ExportOptions, progress: Progress) -> Shape:
+def _solid_for(
+    workspace: Workspace, genome: Genome, options: ExportOptions, progress: Progress
+) -> Shape:
     automatic = workspace.seed.resolution_between(USUAL_RESOLUTION, HIGHEST_RESOLUTION)
     shape = workspace.shape(genome, options.resolution or automatic, progress, options.flat_base)
     if not shape.parts:
@@ -115,7 +117,11 @@ def stands(mesh: Mesh) -> bool:
 
 
 def export_object(
-    workspace: Workspace, genome: Genome, options: ExportOptions, path: Path, progress: Progress = unwatched
+    workspace: Workspace,
+    genome: Genome,
+    options: ExportOptions,
+    path: Path,
+    progress: Progress = unwatched,
 ) -> Exported:
     check_suffix(path)
     suffix, seed = path.suffix.lower(), workspace.seed
@@ -125,7 +131,10 @@ def export_object(
     if options.height is not None:
         unit = 1000.0 if suffix == ".glb" else 1.0
         low, high = shape.surface.mesh.bounds
-        foot, scale = np.append((low + high)[:2] / 2, low[2]), _millimetres(workspace, shape, options) / unit
+        foot, scale = (
+            np.append((low + high)[:2] / 2, low[2]),
+            _millimetres(workspace, shape, options) / unit,
+        )
         upright = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]) if suffix == ".glb" else np.eye(3)
 
         def place(points: Points) -> Points:  # glTF has y up
@@ -139,9 +148,14 @@ def export_object(
     offset = np.zeros(3)
     if clearance > _MOST_CLEARANCE:
         offset, clearance = centre, 0.0
-        notes.append(f"It was moved to the origin, as {suffix} is too coarse that far out; .obj is not.")
+        notes.append(
+            f"It was moved to the origin, as {suffix} is too coarse that far out; .obj is not."
+        )
     mesh = shape.surface.mesh
-    mesh = Mesh(place(_off_the_lattice(mesh.vertices, size, max(clearance, _LEAST_CLEARANCE))) - offset, mesh.faces)
+    mesh = Mesh(
+        place(_off_the_lattice(mesh.vertices, size, max(clearance, _LEAST_CLEARANCE))) - offset,
+        mesh.faces,
+    )
     progress(0.8)
     with replacing(path) as draft:
         if suffix == ".npy":
@@ -194,5 +208,7 @@ def _write_3mf(mesh: Mesh, millimetres_per_unit: float, path: Path) -> None:
     )
     model.AddBuildItem(body, wrapper.GetIdentityTransform())
     writer = model.QueryWriter("3mf")
-    writer.SetDecimalPrecision(min(12, max(1, 8 - int(np.log10(np.ptp(mesh.vertices, axis=0).max())))))
+    writer.SetDecimalPrecision(
+        min(12, max(1, 8 - int(np.log10(np.ptp(mesh.vertices, axis=0).max()))))
+    )
     path.write_bytes(bytes(writer.WriteToBuffer()))

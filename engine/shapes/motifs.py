@@ -13,7 +13,18 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.cppn.genome import Genome, Link, Node
-from engine.shapes.encoding import AXES, DISTANCE, DISTANCE_XY, DISTANCE_XZ, DISTANCE_YZ, SHAPE, WARPS, X, Y, Z
+from engine.shapes.encoding import (
+    AXES,
+    DISTANCE,
+    DISTANCE_XY,
+    DISTANCE_XZ,
+    DISTANCE_YZ,
+    SHAPE,
+    WARPS,
+    X,
+    Y,
+    Z,
+)
 from engine.shapes.mesh import Points
 
 Direction = dict[int, float]
@@ -28,7 +39,9 @@ _RADII = (DISTANCE, DISTANCE_XY, DISTANCE_YZ, DISTANCE_XZ)
 class Sculptor:
     """Adds motifs to one genome, placed where `points` of its surface are."""
 
-    def __init__(self, genome: Genome, points: Points, new_id: Callable[[], int], rng: random.Random):
+    def __init__(
+        self, genome: Genome, points: Points, new_id: Callable[[], int], rng: random.Random
+    ):
         self._genome, self._new_id, self._rng = genome, new_id, rng
         self._nodes: list[Node] = []
         self._weights: dict[tuple[int, int], float] = defaultdict(float)
@@ -62,7 +75,9 @@ class Sculptor:
     def swell(self) -> None:
         """Wider or narrower across one axis, in a band or in waves: a big head, a waist."""
         axis = self._long_axis()
-        function, sharpness, gain = self._rng.choice([("sigmoid", 4.0, 5.0), ("sigmoid", 7.0, 6.0), ("sin", 2.2, 0.8), ("gauss", 1.2, 4.0)])
+        function, sharpness, gain = self._rng.choice(
+            [("sigmoid", 4.0, 5.0), ("sigmoid", 7.0, 6.0), ("sin", 2.2, 0.8), ("gauss", 1.2, 4.0)]
+        )
         along, bias = self._placed({AXES[axis]: 1.0}, sharpness * self._rng.uniform(0.6, 1.3))
         across = [other for other in range(3) if other != axis]
         size = gain * self._size() / self._spread[across].mean()
@@ -102,9 +117,13 @@ class Sculptor:
         axis, bias = self._long_axis(), self._rng.uniform(-math.pi, math.pi)
         along = {AXES[axis]: frequency}
         if self._rng.random() < 0.5:
-            along[self._rng.choice([a for a in AXES if a != AXES[axis]])] = frequency * self._rng.uniform(-0.5, 0.5)
+            along[self._rng.choice([a for a in AXES if a != AXES[axis]])] = (
+                frequency * self._rng.uniform(-0.5, 0.5)
+            )
         for other in {0, 1, 2} - {axis}:
-            self._product("sin", bias, along, AXES[other], WARPS[other], depth / self._spread[other] / 2)
+            self._product(
+                "sin", bias, along, AXES[other], WARPS[other], depth / self._spread[other] / 2
+            )
 
     def _size(self) -> float:
         return self._rng.choice([-1, 1]) * self._rng.uniform(0.6, 1.4)
@@ -128,7 +147,9 @@ class Sculptor:
         for output, weight in outgoing.items():
             self._weights[node, output] = weight
 
-    def _product(self, function: str, bias: float, along: Direction, factor: int, output: int, size: float) -> None:
+    def _product(
+        self, function: str, bias: float, along: Direction, factor: int, output: int, size: float
+    ) -> None:
         for sign in (1, -1):
             incoming = {**along, factor: along.get(factor, 0.0) + sign * _EPSILON}
             self._add(function, bias, incoming, {output: sign * size / (2 * _EPSILON)})
@@ -144,7 +165,11 @@ def motifs_of(genome: Genome) -> list[set[int]]:
 
 def texture_nodes(genome: Genome) -> set[int]:
     first_hidden = len(genome.outputs)
-    return {t for s, t, weight, _ in genome.links if s < 0 and t >= first_hidden and abs(weight) > TEXTURE_FREQUENCY}
+    return {
+        t
+        for s, t, weight, _ in genome.links
+        if s < 0 and t >= first_hidden and abs(weight) > TEXTURE_FREQUENCY
+    }
 
 
 def without(genome: Genome, nodes: set[int]) -> Genome:

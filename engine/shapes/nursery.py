@@ -12,9 +12,9 @@ from engine.cppn.blending import blend
 from engine.cppn.genome import Genome
 from engine.cppn.genome_file import check_structure
 from engine.errors import UserError
-from engine.evolution.gallery_search import most_varied
+from engine.evolution.gallery_search import GallerySearch, most_varied
 from engine.evolution.population import Breeder, Rates
-from engine.evolution.search import Member
+from engine.evolution.search import Member, Search
 from engine.progress import Progress
 from engine.shapes.encoding import FUNCTIONS, Layout
 from engine.shapes.mesh import Points
@@ -94,14 +94,23 @@ class ShapeNursery:
         return Sketch(bits, volume, roughness, shape.large_parts, bool(near_wall), rim)
 
     def offspring(
-        self, parents: Sequence[Genome], count: int, breeder: Breeder, rng: random.Random, progress: Progress
+        self,
+        parents: Sequence[Genome],
+        count: int,
+        breeder: Breeder,
+        rng: random.Random,
+        progress: Progress,
     ) -> list[Member]:
-        variator = Variator(self.layout, self.seed.at(SCREEN).ds, self.seed.wall, self.resolution, breeder, rng)
+        variator = Variator(
+            self.layout, self.seed.at(SCREEN).ds, self.seed.wall, self.resolution, breeder, rng
+        )
         bases = [self._base(parent) for parent in parents]
         sketches = [self.sketch(base) for base in bases]
         if any(sketch.volume == 0 for sketch in sketches):
             raise UserError("An empty object cannot be a parent.")
-        stocks = [Stock(base, self._points_on(s, rng)) for base, s in zip(bases, sketches, strict=True)]
+        stocks = [
+            Stock(base, self._points_on(s, rng)) for base, s in zip(bases, sketches, strict=True)
+        ]
         textures = round(count * self._variation.texture) if parents else 0
         forms = self._forms(stocks, sketches, count - textures, variator, rng, progress)
         for turn in range(textures):
@@ -109,7 +118,9 @@ class ShapeNursery:
             index = turn % len(stocks)
             stock = stocks[index]
             if turn >= 2 * len(stocks):
-                [form] = self._forms([stock], [sketches[index]], 1, variator, rng, lambda _: progress(1))
+                [form] = self._forms(
+                    [stock], [sketches[index]], 1, variator, rng, lambda _: progress(1)
+                )
                 stock = stock._replace(genome=form.genome)
             forms.append(Member(variator.textured(stock, self._variation.strength), (index,)))
         return forms
@@ -122,7 +133,9 @@ class ShapeNursery:
     def _points_on(self, sketch: Sketch, rng: random.Random) -> Points:
         rim = np.flatnonzero(sketch.rim)
         sole = rim[rim % SCREEN == (rim % SCREEN).min()]
-        picks = rng.choices(rim.tolist(), k=_SURFACE_POINTS) + rng.choices(sole.tolist(), k=_SURFACE_POINTS // 10)
+        picks = rng.choices(rim.tolist(), k=_SURFACE_POINTS) + rng.choices(
+            sole.tolist(), k=_SURFACE_POINTS // 10
+        )
         voxels = np.unravel_index(picks, (SCREEN,) * 3)
         points = np.column_stack(voxels) * (2 / (SCREEN - 1)) - 1
         if self.layout.mirrored:
@@ -151,18 +164,29 @@ class ShapeNursery:
             members = []
             for turn in range(max(8, 3 * (wanted - len(passed)) // 2)):
                 progress(len(passed) / wanted)
-                member = self._propose(stocks, turn + attempt, distance * rng.uniform(0.75, 1.3), variator, rng)
+                member = self._propose(
+                    stocks, turn + attempt, distance * rng.uniform(0.75, 1.3), variator, rng
+                )
                 if not stocks or attempt == _ROUNDS - 1:
                     members.append(member)
                     continue
                 stock, inherited = stocks[member.parents[0]], strains[member.parents[0]]
-                level = not self.seed.stands or variator.sole_tilt(stock, member.genome) < _LEVEL * slack
-                if level and variator.strain(member.genome, stock.points) < max(_STRAIN * slack, 1.03 * inherited):
+                level = (
+                    not self.seed.stands
+                    or variator.sole_tilt(stock, member.genome) < _LEVEL * slack
+                )
+                if level and variator.strain(member.genome, stock.points) < max(
+                    _STRAIN * slack, 1.03 * inherited
+                ):
                     members.append(member)
-            for member, sketch in zip(members, spread(self.sketch, [m.genome for m in members]), strict=True):
+            for member, sketch in zip(
+                members, spread(self.sketch, [m.genome for m in members]), strict=True
+            ):
                 others = [*parents, *(candidate.sketch for candidate in passed)]
                 parent = parents[member.parents[0]] if parents else None
-                if _is_sound(sketch, parent, norm, slack) and all(sketch.overlap(o) < _SAME_LOOK for o in others):
+                if _is_sound(sketch, parent, norm, slack) and all(
+                    sketch.overlap(o) < _SAME_LOOK for o in others
+                ):
                     passed.append(_Candidate(member, sketch))
                 elif 0 < sketch.volume < SCREEN**3 / 2:
                     spare.append(_Candidate(member, sketch))
@@ -173,7 +197,14 @@ class ShapeNursery:
         apart = np.array([[1 - a.overlap(b) for b in shown] for a in shown])
         return [pool[index].member for index in most_varied(apart, len(parents), count)]
 
-    def _propose(self, stocks: list[Stock], turn: int, distance: float, variator: Variator, rng: random.Random) -> Member:
+    def _propose(
+        self,
+        stocks: list[Stock],
+        turn: int,
+        distance: float,
+        variator: Variator,
+        rng: random.Random,
+    ) -> Member:
         if not stocks:
             return Member(variator.founder())
         main, other = turn % len(stocks), rng.randrange(len(stocks))
@@ -184,8 +215,16 @@ class ShapeNursery:
             except UserError:
                 pass  # their links run opposite ways and would make a cycle
             else:
-                return Member(variator.reshaped(Stock(crossed, stocks[main].points), distance * 0.8), (main, other))
+                return Member(
+                    variator.reshaped(Stock(crossed, stocks[main].points), distance * 0.8),
+                    (main, other),
+                )
         return Member(variator.reshaped(stocks[main], distance), (main,))
+
+
+def nursery_of(search: Search) -> ShapeNursery:
+    assert isinstance(search, GallerySearch) and isinstance(search.nursery, ShapeNursery)
+    return search.nursery
 
 
 def _is_sound(child: Sketch, parent: Sketch | None, seed: Sketch | None, slack: float) -> bool:

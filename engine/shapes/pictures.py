@@ -37,7 +37,9 @@ def contact_sheet(rows: Sequence[Sequence[tuple[str, Surface]]], size: int) -> I
         for column, (caption, surface) in enumerate(tiles):
             x, y = column * size, row * (size + _CAPTION)
             sheet.paste(_on_backdrop(surface, size, AZIMUTH), (x, y))
-            ImageDraw.Draw(sheet).text((x + size / 2, y + size + 2), caption, _INK, anchor="mt", font_size=13)
+            ImageDraw.Draw(sheet).text(
+                (x + size / 2, y + size + 2), caption, _INK, anchor="mt", font_size=13
+            )
     return sheet
 
 

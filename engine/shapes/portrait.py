@@ -32,9 +32,15 @@ def portrait(
     """On a transparent background."""
     axes = view_axes(azimuth, ELEVATION).T
     centre, radius = surface.framing()
-    placed = (surface.vertices - centre) @ axes / (1.04 * radius) * [size, -size, 1] + [size, size, 0]
+    placed = (surface.vertices - centre) @ axes / (1.04 * radius) * [size, -size, 1] + [
+        size,
+        size,
+        0,
+    ]
     light = _light(placed, surface.faces, surface.normals @ axes, 2 * size)
-    diffuse, shine, cover = np.moveaxis(light[::2, ::2] + light[1::2, ::2] + light[::2, 1::2] + light[1::2, 1::2], -1, 0)
+    diffuse, shine, cover = np.moveaxis(
+        light[::2, ::2] + light[1::2, ::2] + light[::2, 1::2] + light[1::2, 1::2], -1, 0
+    )
     rgb = (diffuse[..., None] * colour + 255 * shine[..., None]) / np.maximum(cover, 1)[..., None]
     return np.dstack([rgb, cover * 63.75]).clip(0, 255).astype(np.uint8)
 
@@ -52,15 +58,21 @@ def _light(
         area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
         if area >= 0:
             continue
-        for y in range(max(0, math.ceil(min(a[1], b[1], c[1]))), min(size, int(max(a[1], b[1], c[1])) + 1)):
-            for x in range(max(0, math.ceil(min(a[0], b[0], c[0]))), min(size, int(max(a[0], b[0], c[0])) + 1)):
+        for y in range(
+            max(0, math.ceil(min(a[1], b[1], c[1]))), min(size, int(max(a[1], b[1], c[1])) + 1)
+        ):
+            for x in range(
+                max(0, math.ceil(min(a[0], b[0], c[0]))), min(size, int(max(a[0], b[0], c[0])) + 1)
+            ):
                 u = ((x - a[0]) * (c[1] - a[1]) - (y - a[1]) * (c[0] - a[0])) / area
                 v = ((b[0] - a[0]) * (y - a[1]) - (b[1] - a[1]) * (x - a[0])) / area
                 z = a[2] + u * (b[2] - a[2]) + v * (c[2] - a[2])
                 if min(u, v, 1 - u - v) > -1e-6 and z > depth[y, x]:
                     depth[y, x] = z
                     for k in range(3):
-                        seen[y, x, k] = (1 - u - v) * normals[ia, k] + u * normals[ib, k] + v * normals[ic, k]
+                        seen[y, x, k] = (
+                            (1 - u - v) * normals[ia, k] + u * normals[ib, k] + v * normals[ic, k]
+                        )
     for y in range(size):
         for x in range(size):
             if depth[y, x] > -1e8:

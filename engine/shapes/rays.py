@@ -42,12 +42,20 @@ def _side(ax: int, ay: int, bx: int, by: int, x: int, y: int) -> tuple[int, bool
 
 
 @inner_kernel
-def _rasterise(vertices: Points, faces: Faces, size: int, cursor: NDArray[np.int64], out: Crossings) -> None:
+def _rasterise(
+    vertices: Points, faces: Faces, size: int, cursor: NDArray[np.int64], out: Crossings
+) -> None:
     """Advance each ray's cursor for every hit, and record the hit if `out` has room."""
     for face in range(len(faces)):
         a, b, c = vertices[faces[face, 0]], vertices[faces[face, 1]], vertices[faces[face, 2]]
-        first_i, last_i = math.ceil(min(a[0], b[0], c[0]) - 1e-5), math.floor(max(a[0], b[0], c[0]) + 1e-5)
-        first_j, last_j = math.ceil(min(a[1], b[1], c[1]) - 1e-5), math.floor(max(a[1], b[1], c[1]) + 1e-5)
+        first_i, last_i = (
+            math.ceil(min(a[0], b[0], c[0]) - 1e-5),
+            math.floor(max(a[0], b[0], c[0]) + 1e-5),
+        )
+        first_j, last_j = (
+            math.ceil(min(a[1], b[1], c[1]) - 1e-5),
+            math.floor(max(a[1], b[1], c[1]) + 1e-5),
+        )
         if first_i > last_i or first_j > last_j:
             continue
         ax, ay, bx, by = _fixed(a[0]), _fixed(a[1]), _fixed(b[0]), _fixed(b[1])

@@ -117,13 +117,21 @@ class Seed:
         if self.solid:
             share = float(np.mean(self.solid.walls < 2 / (resolution - 1)))
             needed, wall = self.needed_resolution, self.wall * self.millimetres
-            cure = f"they need {needed}³" if needed <= HIGHEST_RESOLUTION else "no resolution is enough"
+            cure = (
+                f"they need {needed}³"
+                if needed <= HIGHEST_RESOLUTION
+                else "no resolution is enough"
+            )
             if share >= _THIN_SHARE:
-                notes.append(f"Walls of {wall:.2g} mm are too thin for {resolution}³ and were thickened; {cure}.")
+                notes.append(
+                    f"Walls of {wall:.2g} mm are too thin for {resolution}³ and were thickened; {cure}."
+                )
             elif needed > resolution:
                 notes.append(f"Walls of {wall:.2g} mm may get holes at {resolution}³; {cure}.")
             elif share > 0.01:
-                notes.append(f"{share:.0%} of the surface is thinner than a voxel at {resolution}³ and may be lost.")
+                notes.append(
+                    f"{share:.0%} of the surface is thinner than a voxel at {resolution}³ and may be lost."
+                )
         return notes
 
     def at(self, resolution: int, progress: Progress = unwatched) -> Sampled:
@@ -156,6 +164,16 @@ def assets_of(mesh: Mesh | None) -> dict[str, bytes]:
     }
 
 
+def mesh_from(assets: Mapping[str, bytes]) -> Mesh | None:
+    if not assets:
+        return None
+    vertices = np.frombuffer(assets["vertices"], "<f8").reshape(-1, 3)
+    faces = np.frombuffer(assets["faces"], "<i4").reshape(-1, 3).copy()
+    if not (0 <= faces.min() <= faces.max() < len(vertices) and np.isfinite(vertices).all()):
+        raise UserError("The project's seed mesh is damaged.")
+    return Mesh(vertices, faces)
+
+
 _open_seeds: weakref.WeakValueDictionary[tuple[object, ...], Seed] = weakref.WeakValueDictionary()
 
 
@@ -164,11 +182,5 @@ def seed_from_assets(assets: Mapping[str, bytes], source: Source, progress: Prog
     key = (assets.get("vertices"), assets.get("faces"), source)
     seed = _open_seeds.get(key)
     if seed is None:
-        mesh = None
-        if assets:
-            vertices = np.frombuffer(assets["vertices"], "<f8").reshape(-1, 3)
-            mesh = Mesh(vertices, np.frombuffer(assets["faces"], "<i4").reshape(-1, 3).copy())
-            if not (0 <= mesh.faces.min() <= mesh.faces.max() < len(vertices) and np.isfinite(vertices).all()):
-                raise UserError("The project's seed mesh is damaged.")
-        seed = _open_seeds[key] = Seed(mesh, source, progress)
+        seed = _open_seeds[key] = Seed(mesh_from(assets), source, progress)
     return seed

@@ -79,9 +79,13 @@ def oriented(mesh: Mesh) -> Mesh:
     centres = np.column_stack([np.bincount(shell, areas * axis) / area for axis in corners.T])
     volume = np.bincount(shell, mesh.cone_volumes(centres[shell]))
 
-    rim, seam = (edges.order[np.repeat(kind, edges.sizes)] for kind in (edges.sizes == 1, edges.sizes > 2))
+    rim, seam = (
+        edges.order[np.repeat(kind, edges.sizes)] for kind in (edges.sizes == 1, edges.sizes > 2)
+    )
     border = np.concatenate([rim, seam])
-    lengths = np.linalg.norm(mesh.vertices[edges.tails[border]] - mesh.vertices[edges.heads[border]], axis=1)
+    lengths = np.linalg.norm(
+        mesh.vertices[edges.tails[border]] - mesh.vertices[edges.heads[border]], axis=1
+    )
     closed = np.bincount(shell[border // 3], lengths, len(area)) ** 2 < 2 * area
 
     # A closed shell faces outward. An open patch cannot tell, so it goes with the file's habit.

@@ -46,7 +46,9 @@ class Solid:
             walls[:, :3] = np.roll(walls[:, :3], -turns, axis=1)
             return np.roll(exposed, -turns, axis=1), walls * 2 / (_SURVEY_SIZE - 1), buried
 
-        exposed, walls, buried = zip(*spread(survey_along, range(3), stage(progress, 0.6, 1)), strict=True)
+        exposed, walls, buried = zip(
+            *spread(survey_along, range(3), stage(progress, 0.6, 1)), strict=True
+        )
         sampled = np.vstack(walls)
         self._wall_middles = sampled[:, :3] - 1
         self.walls = sampled[:, 3]
@@ -68,7 +70,9 @@ class Solid:
         """The volume IoU with a watertight mesh, counted on a fine lattice."""
         size = _SURVEY_SIZE - 5  # shares no plane with the usual resolutions
         own = np.abs(self.winding(size)) > 0.5
-        other = winding_numbers(cast(in_voxels(closed.vertices, size), closed.faces, size), size) > 0
+        other = (
+            winding_numbers(cast(in_voxels(closed.vertices, size), closed.faces, size), size) > 0
+        )
         return np.count_nonzero(own & other) / max(1, np.count_nonzero(own | other))
 
     def field(self, size: int, progress: Progress = unwatched) -> Field:
@@ -79,7 +83,9 @@ class Solid:
         nearest = np.empty((*winding.shape, 3), np.float32)
         slabs = list(pairwise(np.linspace(0, size, 9).astype(int).tolist()))
         spread(
-            lambda slab: measure_band(vertices, self.mesh.faces, exposed, winding, *slab, squared, nearest),
+            lambda slab: measure_band(
+                vertices, self.mesh.faces, exposed, winding, *slab, squared, nearest
+            ),
             slabs,
             stage(progress, 0.4, 0.8),
         )

@@ -30,10 +30,16 @@ def starter(name: str) -> tuple[Mesh, Source]:
         if "lathe" in step:
             part = _lathe(_rounded(np.array(step["lathe"], float)), axis)
         else:
-            part = _limb(_curved(np.array(step["limb"], float)), np.array(step.get("squash", [1, 1, 1]), float), axis)
+            part = _limb(
+                _curved(np.array(step["limb"], float)),
+                np.array(step.get("squash", [1, 1, 1]), float),
+                axis,
+            )
         if step.get("pair"):
             part = np.maximum(part, part[::-1])
-        _join(field.ravel(), part.ravel(), step.get("blend", 0.02), -1.0 if step.get("cut") else 1.0)
+        _join(
+            field.ravel(), part.ravel(), step.get("blend", 0.02), -1.0 if step.get("cut") else 1.0
+        )
     field = np.minimum(field, (axis - model["floor"]).astype(np.float32)) * np.float32(10)
     settle(field, 0.0)
     mesh = surface_of(field).mesh
@@ -44,14 +50,20 @@ def starter(name: str) -> tuple[Mesh, Source]:
 def _curved(joints: Points) -> Points:
     if len(joints) < 3:
         return joints[[0, -1]]
-    return np.asarray(CubicSpline(np.arange(len(joints)), joints)(np.linspace(0, len(joints) - 1, 4 * len(joints))))
+    return np.asarray(
+        CubicSpline(np.arange(len(joints)), joints)(
+            np.linspace(0, len(joints) - 1, 4 * len(joints))
+        )
+    )
 
 
 def _rounded(outline: Points) -> Points:
     """Chaikin's corner cutting; a repeated point stays sharp."""
     for _ in range(3):
         following = np.roll(outline, -1, axis=0)
-        outline = np.hstack([0.75 * outline + 0.25 * following, 0.25 * outline + 0.75 * following]).reshape(-1, 2)
+        outline = np.hstack(
+            [0.75 * outline + 0.25 * following, 0.25 * outline + 0.75 * following]
+        ).reshape(-1, 2)
     return outline
 
 
@@ -105,5 +117,7 @@ def _lathe(outline: Points, axis: Points) -> Field:
             place = math.hypot(axis[i], axis[j]) * rings / 1.5
             ring = int(place)
             for k in range(size):
-                field[i, j, k] = section[ring, k] + (place - ring) * (section[ring + 1, k] - section[ring, k])
+                field[i, j, k] = section[ring, k] + (place - ring) * (
+                    section[ring + 1, k] - section[ring, k]
+                )
     return field

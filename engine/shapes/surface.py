@@ -58,7 +58,10 @@ def surface_of(field: Field) -> Surface:
     # Only the box round the solid is searched, with a margin for the normals' differences.
     inside = field > 0
     columns = inside.any(axis=0)
-    spans = [np.flatnonzero(a) for a in (inside.any(axis=(1, 2)), columns.any(axis=1), columns.any(axis=0))]
+    spans = [
+        np.flatnonzero(a)
+        for a in (inside.any(axis=(1, 2)), columns.any(axis=1), columns.any(axis=0))
+    ]
     if not len(spans[0]):
         nothing = np.empty((0, 3), np.float32)
         return Surface(nothing, np.empty((0, 3), np.int32), nothing)
@@ -74,7 +77,9 @@ def surface_of(field: Field) -> Surface:
     contour.Update()
     result = contour.GetOutput()
     # VTK's fastest axis is x and ours is z. Reversing the axes mirrors, so the faces reverse too.
-    voxels = vtk_to_numpy(result.GetPoints().GetData())[:, ::-1] + np.float32([s.start for s in box])
+    voxels = vtk_to_numpy(result.GetPoints().GetData())[:, ::-1] + np.float32(
+        [s.start for s in box]
+    )
     faces = vtk_to_numpy(result.GetPolys().GetConnectivityArray()).reshape(-1, 3)[:, ::-1]
     return Surface(
         voxels * np.float32(2 / (len(field) - 1)) - np.float32(1),
@@ -90,7 +95,9 @@ def cubes_of(field: Field) -> Surface:
     for axis, way in np.ndindex(3, 2):
         out, u, v = np.roll(np.eye(3), -axis, axis=0) * [[2 * way - 1], [2 * way - 1], [1]]
         centres = np.argwhere(inside & ~np.roll(inside, 1 - 2 * way, axis))
-        corners.append((centres[:, None] + (out + np.array([-u - v, u - v, u + v, v - u])) / 2).reshape(-1, 3))
+        corners.append(
+            (centres[:, None] + (out + np.array([-u - v, u - v, u + v, v - u])) / 2).reshape(-1, 3)
+        )
         normals.append(np.broadcast_to(out, corners[-1].shape))
     vertices = (np.vstack(corners) * voxel - 1).astype(np.float32)
     faces = (np.arange(0, len(vertices), 4)[:, None] + [0, 1, 2, 0, 2, 3]).reshape(-1, 3)

@@ -29,7 +29,13 @@ class Stock(NamedTuple):
 
 class Variator:
     def __init__(
-        self, layout: Layout, ds: Field, wall: float, resolution: int, breeder: Breeder, rng: random.Random
+        self,
+        layout: Layout,
+        ds: Field,
+        wall: float,
+        resolution: int,
+        breeder: Breeder,
+        rng: random.Random,
     ) -> None:
         self._layout, self._ds, self._wall, self._resolution = layout, ds, wall, resolution
         self._breeder, self._rng = breeder, rng
@@ -51,7 +57,9 @@ class Variator:
         if not self._layout.warped:
             return self._carved(Stock(parent, stock.points), distance)
         motifs = [motif for motif in motifs_of(parent) if not motif & texture_nodes(parent)]
-        mutant = retuned(parent, rng.choice(motifs), rng) if motifs and rng.random() < 0.3 else parent
+        mutant = (
+            retuned(parent, rng.choice(motifs), rng) if motifs and rng.random() < 0.3 else parent
+        )
         sculptor = Sculptor(mutant, stock.points, self._breeder.new_node_id, rng)
         mirrored = self._layout.mirrored
         moves = {
@@ -107,7 +115,9 @@ class Variator:
         """Evaluation slows as a genome grows, so the faintest motifs make way."""
         while genome.hidden_count > MOST_HIDDEN - 8:
             pull = {link.source: abs(link.weight) for link in genome.links if link.source >= 0}
-            faintest = min(motifs_of(genome), key=lambda motif: max(pull.get(n, 0.0) for n in motif))
+            faintest = min(
+                motifs_of(genome), key=lambda motif: max(pull.get(n, 0.0) for n in motif)
+            )
             genome = without(genome, faintest)
         return genome
 
@@ -119,11 +129,17 @@ class Variator:
         sculptor.wander((SHAPE,))
         mutant = sculptor.genome()
         level = self._output(parent, stock.points)
-        slope = np.linalg.norm([self._output(parent, stock.points + d) - level for d in _STEP * np.eye(3)], axis=0)
+        slope = np.linalg.norm(
+            [self._output(parent, stock.points + d) - level for d in _STEP * np.eye(3)], axis=0
+        )
         per_ds = max(float(slope.mean()) / _STEP * DS_UNIT, 1e-3)
         seeded = self._layout.seeded
         wanted = per_ds * distance * (0.45 if seeded else 1.0)
-        child = blend(parent, mutant, min(wanted / (float((self._output(mutant, stock.points) - level).std()) + 1e-6), 3.0))
+        child = blend(
+            parent,
+            mutant,
+            min(wanted / (float((self._output(mutant, stock.points) - level).std()) + 1e-6), 3.0),
+        )
         # Leaning toward growth keeps legs and handles from being eaten.
         change = self._output(child, stock.points) - level
         shift = float(np.quantile(change, rng.uniform(0.1, 0.5)) if seeded else change.mean())
@@ -141,15 +157,23 @@ class Variator:
         scale -= float((high - low).max()) / 2 / HALF_SIZE - 1
         weights = {link[:2]: link.weight for link in genome.links}
         return genome.with_genes(
-            [node._replace(bias=node.bias - shift[a] / DS_UNIT) for a, node in enumerate(genome.nodes[1:4])],
-            [Link(*ends, weights.get(ends, 0.0) - scale / DS_UNIT) for ends in zip(AXES, WARPS, strict=True)],
+            [
+                node._replace(bias=node.bias - shift[a] / DS_UNIT)
+                for a, node in enumerate(genome.nodes[1:4])
+            ],
+            [
+                Link(*ends, weights.get(ends, 0.0) - scale / DS_UNIT)
+                for ends in zip(AXES, WARPS, strict=True)
+            ],
         )
 
     def _bulk_motion(self, points: Points, moved: Points) -> tuple[Points, Points, float]:
         """The best fit of `moved` by shift + scale × point, which changes nothing one can see."""
         free = np.array([not self._layout.mirrored, True, True])
         centre, drift = points.mean(axis=0) * free, moved.mean(axis=0) * free
-        scale = float(((points - centre) * (moved - drift)).sum() / (((points - centre) ** 2).sum() + 1e-9))
+        scale = float(
+            ((points - centre) * (moved - drift)).sum() / (((points - centre) ** 2).sum() + 1e-9)
+        )
         shift = drift - scale * centre
         return shift + scale * points, shift, scale
 

@@ -39,7 +39,7 @@ class Shape:
 class Workspace:
     def __init__(self, seed: Seed, single_piece: bool = False) -> None:
         self.seed = seed
-        self._single_piece = single_piece or seed.solid is None
+        self.single_piece = single_piece or seed.solid is None
 
     def shape(
         self, genome: Genome, resolution: int, progress: Progress = unwatched, flat_base: float = 0
@@ -68,11 +68,15 @@ class Workspace:
     def flattened(self, genome: Genome, progress: Progress = unwatched) -> tuple[Mesh, Source]:
         """Its solid as a seed in its own right, which forgets the network that made it."""
         seed = self.seed
-        mesh = self.shape(genome, seed.resolution_between(128, HIGHEST_RESOLUTION), progress).surface.mesh
+        mesh = self.shape(
+            genome, seed.resolution_between(128, HIGHEST_RESOLUTION), progress
+        ).surface.mesh
         if not len(mesh.faces):
             raise UserError("An empty object cannot be a seed.")
         name = f"{seed.source.name.removesuffix(' variant')} variant"
-        return welded(Mesh(seed.to_own_coordinates(mesh.vertices), mesh.faces)), seed.source.changed(name=name)
+        return welded(
+            Mesh(seed.to_own_coordinates(mesh.vertices), mesh.faces)
+        ), seed.source.changed(name=name)
 
     def node_slices(self, genome: Genome, node: int, size: int = 96) -> NDArray[np.float32]:
         """What a node computes on the planes y = 0, x = 0 and z = 0, as three upright pictures.
@@ -87,11 +91,13 @@ class Workspace:
         pictures = [slots[slot_of(genome, node)], slots[len(genome.inputs)] - np.float32(LEVEL)]
         return np.reshape(pictures, (2, 3, size, size))
 
-    def _survivors(self, parts: Parts, program: Program, seed: Sampled, size: int) -> NDArray[np.bool_]:
+    def _survivors(
+        self, parts: Parts, program: Program, seed: Sampled, size: int
+    ) -> NDArray[np.bool_]:
         keep = parts.sizes >= DEBRIS_SHARE * parts.sizes.sum()
         if len(keep) <= 1:
             return keep
-        if self._single_piece:
+        if self.single_piece:
             nearness = np.where(keep | ~keep.any(), parts.nearest_to_centre, np.inf)
             return np.arange(len(keep)) == nearness.argmin()
         # Each part of the seed lives on in the largest piece that comes from it.

@@ -6,11 +6,11 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from engine.automata.problems import Problem
+from engine.cppn.genome_file import to_document
 from engine.evolution.settings import Method, SearchSettings
 from engine.projects.limits import Limits, evolve
 from engine.projects.recipes import LARGEST_SEED, GrowRecipe
 from engine.projects.run import Run
-from engine.cppn.genome_file import to_document
 from engine.settings import Settings
 
 PAPER_GENERATIONS = {"morphogenesis": 600, "replication": 200}
@@ -29,7 +29,9 @@ class Trial(Settings):
 
     @property
     def file_stem(self) -> str:
-        return f"{file_safe(self.recipe.problem.name)}_{self.recipe.search.method}_{self.recipe.seed}"
+        return (
+            f"{file_safe(self.recipe.problem.name)}_{self.recipe.search.method}_{self.recipe.seed}"
+        )
 
 
 class Result(Settings):
@@ -54,7 +56,11 @@ class Plan(Settings):
         20, ge=1, le=MOST_RUNS, title="Runs", description="Seeds for each problem and search."
     )
     seed: int = Field(
-        0, ge=0, le=LARGEST_SEED - MOST_RUNS, title="First seed", description="Runs count up from it."
+        0,
+        ge=0,
+        le=LARGEST_SEED - MOST_RUNS,
+        title="First seed",
+        description="Runs count up from it.",
     )
     search: SearchSettings = Field(default_factory=SearchSettings)
     limits: Limits = Field(default_factory=Limits)
@@ -71,8 +77,12 @@ class Plan(Settings):
         unlimited = self.limits == Limits()
         return [
             Trial(
-                recipe=GrowRecipe(seed=seed, problem=problem, search=self.search.changed(method=method)),
-                limits=Limits(generations=PAPER_GENERATIONS[problem.goal]) if unlimited else self.limits,
+                recipe=GrowRecipe(
+                    seed=seed, problem=problem, search=self.search.changed(method=method)
+                ),
+                limits=Limits(generations=PAPER_GENERATIONS[problem.goal])
+                if unlimited
+                else self.limits,
             )
             for seed in range(self.seed, self.seed + self.runs)
             for problem in self.problems

@@ -23,9 +23,15 @@ REPORT_FILE = "report.html"
 _SAMPLES = 2
 
 
-def write_report(plan: Plan, results: list[Result], folder: Path, progress: Progress = unwatched) -> None:
+def write_report(
+    plan: Plan, results: list[Result], folder: Path, progress: Progress = unwatched
+) -> None:
     groups = grouped(results)
-    tables = {"table3": _success_table(groups), "table4": _size_table(groups), "runs": _run_table(results)}
+    tables = {
+        "table3": _success_table(groups),
+        "table4": _size_table(groups),
+        "runs": _run_table(results),
+    }
     for name, (header, *rows) in tables.items():
         write_csv([str(cell) for cell in header], rows, folder / f"{name}.csv")
     for subfolder in ("genomes", "figures"):
@@ -34,12 +40,20 @@ def write_report(plan: Plan, results: list[Result], folder: Path, progress: Prog
     for done, group in enumerate(groups):
         progress(done / len(groups))
         for result in group.solutions:
-            write_genome(from_document(result.genome), folder / "genomes" / f"{result.trial.file_stem}.json")
-        figures.append((f"{group.problem.title}, {group.method} search", _figures(group, folder / "figures")))
-    template = jinja2.Template((FOLDER / "report.html").read_text(encoding="utf-8"), autoescape=True)
+            write_genome(
+                from_document(result.genome), folder / "genomes" / f"{result.trial.file_stem}.json"
+            )
+        figures.append(
+            (f"{group.problem.title}, {group.method} search", _figures(group, folder / "figures"))
+        )
+    template = jinja2.Template(
+        (FOLDER / "report.html").read_text(encoding="utf-8"), autoescape=True
+    )
     settings = json.dumps(plan.model_dump(mode="json"), indent=1, ensure_ascii=False)
     with replacing(folder / REPORT_FILE) as draft:
-        page = template.render(tables, figures=figures, settings=settings, version=version("cppn-explorer"))
+        page = template.render(
+            tables, figures=figures, settings=settings, version=version("cppn-explorer")
+        )
         draft.write_text(page, encoding="utf-8")
 
 
@@ -66,19 +80,37 @@ def _success_table(groups: list[Group]) -> list[list[object]]:
 
 
 def _size_table(groups: list[Group]) -> list[list[object]]:
-    rows: list[list[object]] = [["problem", "search", "solutions", "genes", *Spread._fields, "paper: mean"]]
+    rows: list[list[object]] = [
+        ["problem", "search", "solutions", "genes", *Spread._fields, "paper: mean"]
+    ]
     for group in groups:
         count = sum(len(result.solution_sizes) for result in group.results)
         hidden, links = group.published[4:] if group.published else (None, None)
-        published = [hidden, links, None if hidden is None or links is None else round(hidden + links, 1)]
+        published = [
+            hidden,
+            links,
+            None if hidden is None or links is None else round(hidden + links, 1),
+        ]
         for (genes, sizes), theirs in zip(group.sizes.items(), published, strict=True):
             if sizes:
-                rows.append([group.problem.name, group.method, count, genes, *map(_rounded, sizes), theirs])
+                rows.append(
+                    [group.problem.name, group.method, count, genes, *map(_rounded, sizes), theirs]
+                )
     return rows
 
 
 def _run_table(results: list[Result]) -> list[list[object]]:
-    header: list[object] = ["problem", "search", "seed", "solved", "fitness", "generations", "evaluations", "seconds", "file"]
+    header: list[object] = [
+        "problem",
+        "search",
+        "seed",
+        "solved",
+        "fitness",
+        "generations",
+        "evaluations",
+        "seconds",
+        "file",
+    ]
     return [header] + [
         [*r.trial.group, r.trial.recipe.seed, bool(r.solved_at), r.best[-1], r.generations,
          r.evaluations, round(r.seconds, 3), f"runs/{r.trial.file_stem}.json"]
@@ -90,7 +122,9 @@ def _figures(group: Group, folder: Path) -> list[tuple[str, str]]:
     """Write them, and return each one's caption and data address for the page."""
     stem, curves = f"{file_safe(group.problem.name)}_{group.method}", group.curves()
     generations = np.arange(1, len(curves["share solved"]) + 1)
-    chart = Chart(group.problem.title, "generation", generations, "fitness, or share of runs", curves)
+    chart = Chart(
+        group.problem.title, "generation", generations, "fitness, or share of runs", curves
+    )
     pictures = [(f"{stem}.svg", f"{len(group.results)} runs", "svg+xml", render(chart, "svg"))]
     for result in group.solutions[:_SAMPLES]:
         development = develop(from_document(result.genome), group.problem)
@@ -101,4 +135,7 @@ def _figures(group: Group, folder: Path) -> list[tuple[str, str]]:
     for name, _, _, picture in pictures:
         with replacing(folder / name) as draft:
             draft.write_bytes(picture)
-    return [(caption, f"data:image/{kind};base64,{base64.b64encode(picture).decode()}") for _, caption, kind, picture in pictures]
+    return [
+        (caption, f"data:image/{kind};base64,{base64.b64encode(picture).decode()}")
+        for _, caption, kind, picture in pictures
+    ]

@@ -53,7 +53,9 @@ def run_study(
         workers = min(jobs or core_count(), len(missing))
         try:
             with _cluster(scheduler) if scheduler else _processes(workers) as executor:
-                waiting = {executor.submit(_work, trials[path].model_dump_json()): path for path in missing}
+                waiting = {
+                    executor.submit(_work, trials[path].model_dump_json()): path for path in missing
+                }
                 while waiting:
                     progress(len(results) / len(trials))
                     for future in wait(waiting, 0.1, FIRST_COMPLETED).done:

@@ -59,17 +59,30 @@ def resolution_series(
         seconds.append(round(time.perf_counter() - began, 4))
         overlaps.append(round(seed.solid.overlap(surface.mesh), 4))
         tiles.append((f"{resolution} a side: IoU {overlaps[-1]:.3f}, {seconds[-1]:.2f} s", surface))
-    chart = Chart(seed.source.name, "resolution", resolutions, "IoU, or seconds", {"IoU": overlaps, "seconds": seconds})
+    chart = Chart(
+        seed.source.name,
+        "resolution",
+        resolutions,
+        "IoU, or seconds",
+        {"IoU": overlaps, "seconds": seconds},
+    )
     return Findings(contact_sheet([tiles], 260), chart, RESOLUTION_FILES)
 
 
 def evolvability(
-    seed: Seed, variation: Variation, rich: Genome, generations: int, random_seed: int, progress: Progress = unwatched
+    seed: Seed,
+    variation: Variation,
+    rich: Genome,
+    generations: int,
+    random_seed: int,
+    progress: Progress = unwatched,
 ) -> Findings:
     """One object evolves under random selection twice: with its own genome, and as a fresh seed."""
     rich_nursery = ShapeNursery(seed, variation.changed(pull_back=0))
     flat_seed = Seed(*rich_nursery.workspace.flattened(rich, stage(progress, 0, 0.1)))
-    flat_nursery = ShapeNursery(flat_seed, variation.changed(pull_back=0, mirror=rich_nursery.layout.mirrored))
+    flat_nursery = ShapeNursery(
+        flat_seed, variation.changed(pull_back=0, mirror=rich_nursery.layout.mirrored)
+    )
     assert flat_nursery.original
     shown = sorted({1, max(1, generations // 3), generations})
     curves: dict[str, list[float]] = {}
@@ -83,11 +96,27 @@ def evolvability(
         pictured = [(f"{name}: ancestor", ancestor)]
         for number in range(1, generations + 1):
             done = 0.1 + 0.45 * (turn + number / generations)
-            cohort = search.advance(cohort, random_stream(random_seed, number), stage(progress, done, done))
+            cohort = search.advance(
+                cohort, random_stream(random_seed, number), stage(progress, done, done)
+            )
             genomes = [member.genome for member in cohort.members]
-            distances.append(round(1 - float(np.mean([origin.overlap(nursery.sketch(g)) for g in genomes])), 4))
-            pictured += [(f"generation {number}", genome) for genome in genomes[:_SHOWN] if number in shown]
-        surfaces: list[Surface] = nursery.workspace.surfaces([g for _, g in pictured], nursery.resolution)
-        rows.append([(label, surface) for (label, _), surface in zip(pictured, surfaces, strict=True)])
-    chart = Chart(seed.source.name, "generation", np.arange(generations + 1), "distance from the ancestor (1 − IoU)", curves)
+            distances.append(
+                round(1 - float(np.mean([origin.overlap(nursery.sketch(g)) for g in genomes])), 4)
+            )
+            pictured += [
+                (f"generation {number}", genome) for genome in genomes[:_SHOWN] if number in shown
+            ]
+        surfaces: list[Surface] = nursery.workspace.surfaces(
+            [g for _, g in pictured], nursery.resolution
+        )
+        rows.append(
+            [(label, surface) for (label, _), surface in zip(pictured, surfaces, strict=True)]
+        )
+    chart = Chart(
+        seed.source.name,
+        "generation",
+        np.arange(generations + 1),
+        "distance from the ancestor (1 − IoU)",
+        curves,
+    )
     return Findings(contact_sheet(rows, 150), chart, EVOLVABILITY_FILES)

@@ -67,7 +67,11 @@ class Group:
     @property
     def published(self) -> Published | None:
         name = self.problem.name
-        return PUBLISHED[name] if name in PAPER_PROBLEMS and self.problem == problem_named(name) else None
+        return (
+            PUBLISHED[name]
+            if name in PAPER_PROBLEMS and self.problem == problem_named(name)
+            else None
+        )
 
     @property
     def success_interval(self) -> tuple[float, float]:
@@ -110,4 +114,6 @@ def grouped(results: Iterable[Result]) -> list[Group]:
     groups = defaultdict(list)
     for result in results:
         groups[result.trial.group].append(result)
-    return [Group(runs[0].trial.recipe.problem, method, runs) for (_, method), runs in groups.items()]
+    return [
+        Group(runs[0].trial.recipe.problem, method, runs) for (_, method), runs in groups.items()
+    ]

@@ -60,8 +60,16 @@ def evolve(
     check_outputs(out, genome, force=force)
     with progress_bar("Preparing") as bar:
         if resume:
-            if (problem, search, seed, problem_options, search_options) != (None, None, None, USUAL_PROBLEM, USUAL_SEARCH):
-                raise UserError("--resume takes the problem, the search and the seed from the project.")
+            if (problem, search, seed, problem_options, search_options) != (
+                None,
+                None,
+                None,
+                USUAL_PROBLEM,
+                USUAL_SEARCH,
+            ):
+                raise UserError(
+                    "--resume takes the problem, the search and the seed from the project."
+                )
             run = Run.open(resume)
         elif problem:
             recipe = GrowRecipe(
@@ -83,7 +91,11 @@ def evolve(
 
             def show(run: Run) -> None:
                 now = run.head.generation
-                share = now.number / limits.generations if limits.generations else now.seconds / (seconds or 1)
+                share = (
+                    now.number / limits.generations
+                    if limits.generations
+                    else now.seconds / (seconds or 1)
+                )
                 bar(share, f"Generation {now.number}, fitness {now.best:.4f}")
 
             unattended.evolve(run, limits, show)
@@ -153,5 +165,7 @@ def develop(
         "attractor": attractor and attractor._asdict(),
         "frames": [frame.tolist() for frame in frames] if as_json else None,
     }
-    summary = f"Fitness {grown.fitness:.6f} at step {grown.best_step}. {attractor or 'No attractor'}."
+    summary = (
+        f"Fitness {grown.fitness:.6f} at step {grown.best_step}. {attractor or 'No attractor'}."
+    )
     report(result, summary, as_json)

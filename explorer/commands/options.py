@@ -54,13 +54,19 @@ class SearchOptions:
     """Add x, y and the distance from the centre as inputs."""
     sigmoid_inputs: Flag = False
     """Pass the neighbours' states through a sigmoid."""
-    reward: Annotated[tuple[Literal["small", "stable", "quick"], ...], Parameter(negative="", show_default=False)] = ()
+    reward: Annotated[
+        tuple[Literal["small", "stable", "quick"], ...], Parameter(negative="", show_default=False)
+    ] = ()
     """Go on after solving, toward a small genome, a point attractor or speed. Repeatable."""
     novelty: Flag = False
     """Choose parents for the novelty of what develops."""
 
     def applied_to(self, problem: Problem) -> Problem:
-        wiring = Wiring(neighbourhood=self.neighbourhood, position=self.position, sigmoid_inputs=self.sigmoid_inputs)
+        wiring = Wiring(
+            neighbourhood=self.neighbourhood,
+            position=self.position,
+            sigmoid_inputs=self.sigmoid_inputs,
+        )
         return problem.changed(wiring=wiring, rewards=Rewards(**dict.fromkeys(self.reward, True)))
 
     def settings(self, method: Method) -> SearchSettings:

@@ -9,18 +9,25 @@ from cyclopts import Parameter, validators
 
 from engine.cppn.genome import Genome
 from engine.errors import UserError
-from engine.evolution.gallery_search import GallerySearch
 from engine.progress import stage
 from engine.projects.recipes import BreedRecipe, fresh_seed
 from engine.projects.run import Run
 from engine.projects.store import SUFFIX
 from engine.shapes.export import check_suffix, export_object
-from engine.shapes.nursery import ShapeNursery
+from engine.shapes.nursery import nursery_of
 from engine.shapes.seed import Seed, assets_of
 from engine.shapes.settings import Encoding, ExportOptions, Up, Variation
 from engine.shapes.sources import load_source
 from engine.studies import shape_experiments as experiments
-from explorer.commands.terminal import Bar, Flag, Force, JsonFlag, check_outputs, progress_bar, report
+from explorer.commands.terminal import (
+    Bar,
+    Flag,
+    Force,
+    JsonFlag,
+    check_outputs,
+    progress_bar,
+    report,
+)
 
 Generations = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=100_000))]
 
@@ -81,20 +88,29 @@ def breed(
     check_suffix(out)
     check_outputs(out, project, force=force)
     options = ExportOptions(resolution=resolution, height=height, flat_base=flat_base)
-    variation = Variation(strength=strength, texture=texture, mirror=mirror, single_piece=single_piece)
-    with progress_bar("Breeding") as bar, _random_lineage(mesh, generations, seed, bar, variation, encoding, up) as run:
+    variation = Variation(
+        strength=strength, texture=texture, mirror=mirror, single_piece=single_piece
+    )
+    with (
+        progress_bar("Breeding") as bar,
+        _random_lineage(mesh, generations, seed, bar, variation, encoding, up) as run,
+    ):
         if project:
             run.save(project)
         bar(0.8, "Exporting")
         genome = run.head.individuals[0].genome
-        exported = export_object(_nursery(run).workspace, genome, options, out, stage(bar, 0.8, 1))
+        exported = export_object(
+            nursery_of(run.prepare()).workspace, genome, options, out, stage(bar, 0.8, 1)
+        )
     for note in exported.notes:
         print(f"cppn-explorer: {note}", file=sys.stderr)
     summary = f"Wrote {out}: {exported.triangles:,} triangles, volume {exported.volume:.6g} (seed {run.recipe.seed})."
     report({**exported._asdict(), "seed": run.recipe.seed}, summary, as_json)
 
 
-def resolutions(mesh: Path, /, *, out: Path, force: Force = False, as_json: JsonFlag = False) -> None:
+def resolutions(
+    mesh: Path, /, *, out: Path, force: Force = False, as_json: JsonFlag = False
+) -> None:
     """Make an object's replica at 20³ to 256³, with the time and the IoU of each (Fig. 5).
 
     Parameters
@@ -104,7 +120,9 @@ def resolutions(mesh: Path, /, *, out: Path, force: Force = False, as_json: Json
     out
         The folder for the pictures and the numbers.
     """
-    check_outputs(*(out / name for name in experiments.RESOLUTION_FILES), force=force, makes_folder=True)
+    check_outputs(
+        *(out / name for name in experiments.RESOLUTION_FILES), force=force, makes_folder=True
+    )
     with progress_bar("Sampling") as bar:
         findings = experiments.resolution_series(Seed(*load_source(mesh)), progress=bar)
     _publish(findings, out, as_json)
@@ -137,35 +155,48 @@ def evolvability(
     seed
         Fixes the whole experiment.
     """
-    check_outputs(*(out / name for name in experiments.EVOLVABILITY_FILES), force=force, makes_folder=True)
+    check_outputs(
+        *(out / name for name in experiments.EVOLVABILITY_FILES), force=force, makes_folder=True
+    )
     with progress_bar("Breeding") as bar:
         is_project = source and source.suffix.lower() == SUFFIX
         opened = Run.open(source, as_copy=True) if source and is_project else None
-        with opened or _random_lineage(source, ancestry, seed, bar, Variation(), "warp", None) as run:
+        with opened or _random_lineage(
+            source, ancestry, seed, bar, Variation(), "warp", None
+        ) as run:
             if not isinstance(run.recipe, BreedRecipe):
                 raise UserError(f"{source} holds automata, not objects.")
             bar(0, "Comparing")
-            findings = experiments.evolvability(_nursery(run).seed, run.recipe.variation, _pick(run), generations, seed, bar)
+            findings = experiments.evolvability(
+                nursery_of(run.prepare()).seed,
+                run.recipe.variation,
+                _pick(run),
+                generations,
+                seed,
+                bar,
+            )
     _publish(findings, out, as_json)
 
 
 def _random_lineage(
-    origin: Path | None, generations: int, seed: int | None, bar: Bar, variation: Variation, encoding: Encoding, up: Up | None
+    origin: Path | None,
+    generations: int,
+    seed: int | None,
+    bar: Bar,
+    variation: Variation,
+    encoding: Encoding,
+    up: Up | None,
 ) -> Run:
     mesh, source = load_source(origin)
     source = source.changed(encoding=encoding, up=up or source.up)
-    recipe = BreedRecipe(seed=fresh_seed() if seed is None else seed, source=source, variation=variation)
+    recipe = BreedRecipe(
+        seed=fresh_seed() if seed is None else seed, source=source, variation=variation
+    )
     run = Run.start(recipe, assets_of(mesh))
     while run.head.generation.number < generations:
         bar(0.8 * run.head.generation.number / generations)
         run.advance()
     return run
-
-
-def _nursery(run: Run) -> ShapeNursery:
-    search = run.prepare()
-    assert isinstance(search, GallerySearch) and isinstance(search.nursery, ShapeNursery)
-    return search.nursery
 
 
 def _pick(run: Run) -> Genome:
@@ -176,6 +207,9 @@ def _pick(run: Run) -> Genome:
 def _publish(findings: experiments.Findings, folder: Path, as_json: bool) -> None:
     findings.write(folder)
     chart = findings.chart
-    columns = {name: np.asarray(values).tolist() for name, values in {chart.x_label: chart.xs, **chart.curves}.items()}
+    columns = {
+        name: np.asarray(values).tolist()
+        for name, values in {chart.x_label: chart.xs, **chart.curves}.items()
+    }
     lines = [f"{name}: {', '.join(map(str, values))}" for name, values in columns.items()]
     report(columns, "\n".join([*lines, f"Wrote {', '.join(findings.files)} in {folder}."]), as_json)

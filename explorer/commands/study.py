@@ -54,7 +54,10 @@ def study(
     if not names:
         raise UserError("Name at least one problem, or all for the paper's eight.")
     plan = Plan(
-        problems=[search_options.applied_to(problem_options.problem(name)) for name in dict.fromkeys(names)],
+        problems=[
+            search_options.applied_to(problem_options.problem(name))
+            for name in dict.fromkeys(names)
+        ],
         methods=("fast", "paper") if search == "both" else (search,),
         runs=runs,
         seed=seed,
@@ -78,5 +81,10 @@ def study(
         }
         for group in grouped(results)
     ]
-    lines = ["{problem} ({search}): {solved} of {runs} solved, median {median_seconds:.2f} s".format(**row) for row in rows]
+    lines = [
+        "{problem} ({search}): {solved} of {runs} solved, median {median_seconds:.2f} s".format(
+            **row
+        )
+        for row in rows
+    ]
     report({"problems": rows}, "\n".join([*lines, f"Wrote {out / REPORT_FILE}."]), as_json)

@@ -31,9 +31,13 @@ def progress_bar(text: str) -> Iterator[Bar]:
 
     label = progress.TextColumn("{task.description}", markup=False)
     columns = progress.SpinnerColumn(), label, progress.BarColumn(), progress.TimeElapsedColumn()
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task(text, total=1)
-        yield lambda share, text=None: bar.update(task, completed=min(share, 0.999), description=text)
+        yield lambda share, text=None: bar.update(
+            task, completed=min(share, 0.999), description=text
+        )
 
 
 def report(result: Mapping[str, object], summary: str, as_json: bool) -> None:

@@ -20,8 +20,13 @@ def unseen_targets(count, label):
         for _ in range(rng.randrange(6)):
             genome = breeder.child(genome, genome)
         blank = Pattern.of(np.full((side, side), states - 1))
-        frame = develop(genome, Problem(goal="morphogenesis", pattern=blank)).frames[rng.randint(20, 30)]
-        if np.bincount(frame.ravel(), minlength=states).min() >= side and frame.tobytes() not in seen:
+        frame = develop(genome, Problem(goal="morphogenesis", pattern=blank)).frames[
+            rng.randint(20, 30)
+        ]
+        if (
+            np.bincount(frame.ravel(), minlength=states).min() >= side
+            and frame.tobytes() not in seen
+        ):
             seen.add(frame.tobytes())
             pattern = Pattern.of(frame, f"random{len(problems) + 1}")
             problems.append(Problem(goal="morphogenesis", pattern=pattern))

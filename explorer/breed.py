@@ -1,0 +1,249 @@
+"""The Breed workspace: choose the objects you like, and get fifteen more."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTabWidget
+
+from engine.cppn.genome import Genome
+from engine.progress import Progress, stage
+from engine.projects.history import PLACES, Individual
+from engine.projects.recipes import BreedRecipe
+from engine.projects.run import Run, Snapshot
+from engine.shapes.mesh import Mesh
+from engine.shapes.nursery import ShapeNursery, nursery_of
+from engine.shapes.portrait import CLAY, SEED_BLUE, portrait
+from engine.shapes.seed import assets_of, mesh_from
+from engine.shapes.settings import MESH_SUFFIXES, Source
+from engine.shapes.sources import load_source
+from engine.shapes.surface import Surface
+from explorer import dialogs
+from explorer.breed_exports import export_mesh, export_picture, further_uses
+from explorer.breed_phenotype import BreedPhenotype
+from explorer.breed_setup import BreedSetup
+from explorer.thumbnails import Painter
+from explorer.workspace import FIRST_START, Workspace
+from widgets.controls import Caption, action, column, holding, panel, row, splitter, tool_button
+from widgets.gallery import Gallery
+from widgets.images import heat_image
+from widgets.opengl import opengl
+
+_THUMBNAIL_PIXELS = 96
+
+
+class BreedWorkspace(Workspace):
+    problem_made = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.nursery: ShapeNursery | None = None
+        self._on_show: tuple[object, ...] = ()
+        self.setup, self.gallery = BreedSetup(), Gallery()
+        self.phenotype = BreedPhenotype(self.views, self.chores)
+        self._heading, self._title = Caption("heading"), Caption("heading")
+        self.turn_action = action(
+            self, "Keep turning", self._follow_turning, "Ctrl+T", "rotate-3d-variant", True
+        )
+        self.turn_action.setChecked(opengl() == "hardware")
+        self.mesh_action = action(
+            self, "Object…", lambda: export_mesh(self), "Ctrl+E", "printer-3d"
+        )
+        self.mesh_action.setIconText("Export")
+        self.own_actions = [
+            self.breed_action, self.more_action, self.back_action, self.forward_action, None, self.turn_action,
+            self.phenotype.cubes, self.phenotype.ghost, None, *further_uses(self),
+        ]  # fmt: skip
+        self.tools = [self.breed_action, self.more_action, self.back_action, self.forward_action,
+                      self.undo_action, self.redo_action, None, self.mesh_action]  # fmt: skip
+        self.export_actions[:0] = [
+            self.mesh_action,
+            action(self, "Picture or turntable GIF…", lambda: export_picture(self)),
+        ]
+        self._lay_out()
+        self._follow_turning()
+
+        self.gallery.inspected.connect(self.inspect)
+        self.gallery.toggled.connect(self.toggle)
+        self.phenotype.printing.export_wanted.connect(self.mesh_action.trigger)
+        self.setup.origin_picked.connect(self.start_from)
+        self.setup.file_wanted.connect(self.ask_for_mesh)
+        for form in (self.setup.variation, self.setup.detail):
+            form.edited.connect(self._adjust)
+        for form in (self.setup.up, self.setup.encoding):
+            form.edited.connect(self._change_source)
+
+    def _lay_out(self) -> None:
+        self.tabs = QTabWidget(accessibleName="Details")
+        pages = {"Lineage": self.family.lineage_page, "Network": holding(column(self.lab, margin=6)),
+                 "Favourites": self.family.shelf_page, "Print": self.phenotype.printing}  # fmt: skip
+        for name, page in pages.items():
+            self.tabs.addTab(page, name)
+        gallery = panel(row(self._heading, tool_button(self.turn_action)), self.gallery, grows=1)
+        viewer = panel(
+            row(self._title, *self.phenotype.buttons, tool_button(self.favourite_action)),
+            self.phenotype,
+            grows=1,
+        )
+        right = splitter("breed-right", False, (viewer, 380), (self.tabs, 250))
+        self.setLayout(
+            column(splitter("breed", True, (self.setup, 0), (gallery, 630), (right, 430)))
+        )
+
+    def start_default(self) -> None:
+        self.start_from("fox")
+
+    def ask_for_mesh(self) -> None:
+        if path := dialogs.file_to_open(self, "Open a model", {"3D models": MESH_SUFFIXES}):
+            self.start_from(path)
+
+    def start_from(self, origin: Path | str | None) -> None:
+        encoding = self.setup.encoding.values()
+
+        def load(progress: Progress) -> tuple[Mesh | None, Source]:
+            mesh, source = load_source(origin)
+            return mesh, source.changed(**encoding)
+
+        self.start(load, f"Loading {origin.name}" if isinstance(origin, Path) else FIRST_START)
+
+    def start(self, load: Callable[[Progress], tuple[Mesh | None, Source]], label: str) -> None:
+        variation = self.setup.chosen_variation().changed(mirror=None, pull_back=0)
+
+        def make(progress: Progress) -> Run:
+            mesh, source = load(stage(progress, 0, 0.2))
+            run = Run.start(
+                BreedRecipe(source=source, variation=variation),
+                assets_of(mesh),
+                stage(progress, 0.2, 0.8),
+            )
+            if mesh:
+                run.advance(stage(progress, 0.8, 1))
+            return run
+
+        self.begin(make, label, self.gallery.setFocus)
+
+    def painter(self, snapshot: Snapshot) -> Painter:
+        nursery = nursery_of(snapshot.search)
+
+        def paint(genomes: Sequence[Genome], progress: Progress) -> list[NDArray[np.uint8]]:
+            surfaces = nursery.workspace.surfaces(genomes, min(nursery.resolution, 64), progress)
+            colours = [SEED_BLUE if genome == nursery.original else CLAY for genome in genomes]
+            return [
+                portrait(surface, _THUMBNAIL_PIXELS, colour)
+                for surface, colour in zip(surfaces, colours, strict=True)
+            ]
+
+        return paint
+
+    def show_recipe(self, snapshot: Snapshot) -> None:
+        assert isinstance(snapshot.recipe, BreedRecipe)
+        nursery = nursery_of(snapshot.search)
+        self.setup.show_recipe(snapshot.recipe, nursery.layout.mirrored, nursery.layout.seeded)
+        self.gallery.show_objects((), (), ())
+        self._on_show = ()
+
+    def show_run(self, snapshot: Snapshot) -> None:
+        nursery, head = nursery_of(snapshot.search), snapshot.head
+        if nursery is not self.nursery:
+            self.nursery = nursery
+            self.phenotype.use(nursery)
+            self.setup.show_notes(nursery.seed.notes(nursery.resolution))
+        self._heading.setText(
+            f"Generation {head.generation.number} · click the ones you like, then press Enter"
+        )
+        self.status.setText(
+            f"{snapshot.recipe.title} · generation {head.generation.number} · {nursery.resolution}³"
+        )
+        wanted = (head.generation.id, nursery.resolution, nursery.workspace.single_piece)
+        if wanted != self._on_show:
+            self._on_show = wanted
+            self._fill_gallery(
+                nursery,
+                snapshot.family[PLACES] if nursery.original else None,
+                head.individuals,
+                head.generation.number,
+            )
+        self.select(self.selected or head.individuals[0])
+
+    def move_on(self) -> None:
+        if snapshot := self.session.snapshot:
+            self.select(next(iter(self.chosen.values()), snapshot.head.individuals[0]))
+
+    def show_phenotype(self, genome: Genome) -> None:
+        self.phenotype.show_genome(genome, self.lab.compared_with)
+        self.refresh_node()
+
+    def show_node(self, genome: Genome, node: int) -> None:
+        def arrive(slices: NDArray[np.float32]) -> None:
+            values, inside = np.hstack(slices[0, :2]), np.hstack(slices[1, :2]) > 0
+            outline = (inside != np.roll(inside, 1, 0)) | (inside != np.roll(inside, 1, 1))
+            words = f"Its field from the front and from the side, from {values.min():.3g} (orange) to {values.max():.3g} (blue)."
+            self.lab.editor.show_picture(heat_image(values, outline), words)
+
+        if nursery := self.nursery:
+            self.views.submit(
+                lambda _: nursery.workspace.node_slices(genome, node),
+                arrive,
+                key="node",
+                interrupt=False,
+            )
+
+    def show_marks(self) -> None:
+        super().show_marks()
+        self.gallery.show_marks(self.selected and self.selected.id, self.chosen)
+        if individual := self.selected:
+            name = f"Object {individual.label}" if individual.born else "The original"
+            self._title.setText(name + (", edited" if self.lab.is_edited else ""))
+
+    def release(self) -> None:
+        super().release()
+        self.gallery.release()
+        self.phenotype.viewer.release()
+
+    def _fill_gallery(
+        self,
+        nursery: ShapeNursery,
+        original: Individual | None,
+        individuals: Sequence[Individual],
+        number: int,
+    ) -> None:
+        captions = [
+            "original",
+            *("parent" if 0 < individual.born < number else "" for individual in individuals),
+        ]
+        genomes = [individual.genome for individual in (original, *individuals) if individual]
+
+        def arrive(surfaces: list[Surface]) -> None:
+            self.gallery.show_objects(
+                [original, *individuals], [None] * (original is None) + surfaces, captions
+            )
+
+        self.views.submit(
+            lambda progress: nursery.workspace.surfaces(genomes, nursery.resolution, progress),
+            arrive,
+            key="gallery",
+            label="Drawing",
+        )
+
+    def _adjust(self) -> None:
+        variation = self.setup.chosen_variation()
+        self.session.command(
+            lambda run, progress: run.adjust(run.recipe.changed(variation=variation))
+        )
+
+    def _change_source(self) -> None:
+        """It starts the object afresh. The lineage so far stays in its own file."""
+        snapshot, changes = (
+            self.session.snapshot,
+            self.setup.up.values() | self.setup.encoding.values(),
+        )
+        if snapshot and isinstance(recipe := snapshot.recipe, BreedRecipe):
+            self.start(
+                lambda progress: (mesh_from(snapshot.assets), recipe.source.changed(**changes)),
+                "Starting afresh",
+            )
+
+    def _follow_turning(self) -> None:
+        self.gallery.keep_turning(self.turn_action.isChecked())

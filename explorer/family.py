@@ -1,0 +1,98 @@
+"""The lineage and the favourites shelf."""
+
+from collections.abc import Collection
+
+from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.projects.history import Individual
+from engine.projects.pedigree import Pedigree, pedigree_of
+from engine.projects.run import Snapshot
+from explorer.session import Session
+from explorer.thumbnails import Thumbnails
+from explorer.worker import Worker
+from widgets.controls import Caption, column, holding, push_button, row
+from widgets.lineage import LineageView
+from widgets.tiles import TileGrid
+
+
+class Family(QObject):
+    inspected = Signal(object)
+    toggled = Signal(object)
+    branched = Signal(object)
+
+    def __init__(
+        self, parent: QWidget, session: Session, worker: Worker, thumbnails: Thumbnails
+    ) -> None:
+        super().__init__(parent)
+        self._session, self._worker = session, worker
+        self._selected: Individual | None = None
+        self._tips: list[Individual] = []
+        self.lineage = LineageView(thumbnails)
+        self.shelf = TileGrid(
+            "Favourites",
+            thumbnails,
+            "Press Ctrl+D to keep the selected one here. Any of them can be a parent again.",
+        )
+        self.recover = push_button("Recover earlier", self._recover)
+        self.recover.setToolTip("Replays the run to find ancestors that were not kept")
+        self.recover.hide()
+        self.branch = push_button(
+            "Branch from here", lambda: self._selected and self.branched.emit(self._selected)
+        )
+        hint = Caption()
+        hint.setText("Other branches are kept.")
+        self.lineage_page = holding(
+            column(self.lineage, row(self.branch, self.recover, hint), margin=6, grows=0)
+        )
+        self.shelf_page = holding(column(self.shelf, margin=6))
+        self.lineage_page.installEventFilter(self)
+        for view in (self.lineage, self.shelf):
+            view.inspected.connect(self.inspected)
+            view.toggled.connect(self.toggled)
+            thumbnails.arrived.connect(view.viewport().update)
+        self.lineage.branched.connect(self.branched)
+
+    def reset(self) -> None:
+        self._worker.cancel("pedigree")
+        self._selected = None
+        self.lineage.show_pedigree(pedigree_of({}, []))
+        self.shelf.forget_pictures()
+
+    def show(
+        self, snapshot: Snapshot, selected: Individual | None, chosen: Collection[int]
+    ) -> None:
+        kept = (*snapshot.landmarks, *snapshot.favourites, *snapshot.drafts)
+        champion = [snapshot.head.champion] if snapshot.head.champion.fitness is not None else []
+        self._selected = selected
+        self._tips = [*(snapshot.family[key] for key in kept), *champion, *filter(None, [selected])]
+        self.shelf.show_individuals([snapshot.family[key] for key in reversed(snapshot.favourites)])
+        for view in (self.lineage, self.shelf):
+            view.show_marks(selected and selected.id, chosen)
+        self._lay_out()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self._lay_out()
+        return False
+
+    def _lay_out(self) -> None:
+        snapshot, tips = self._session.snapshot, self._tips
+        if snapshot and self.lineage_page.isVisible():
+            self._worker.submit(
+                lambda _: pedigree_of(snapshot.family, tips),
+                self._show_pedigree,
+                key="pedigree",
+                interrupt=False,
+            )
+
+    def _show_pedigree(self, pedigree: Pedigree) -> None:
+        self.lineage.show_pedigree(pedigree)
+        self.recover.setVisible(bool(pedigree.broken))
+
+    def _recover(self) -> None:
+        for oldest in self.lineage.pedigree.broken:
+            self._session.command(
+                lambda run, progress, oldest=oldest: run.trace_ancestry(oldest, progress),  # type: ignore[misc]
+                label="Replaying to find ancestors",
+            )

@@ -1,0 +1,367 @@
+"""The Grow workspace: watch CA-NEAT evolve, pause it, look inside, and step in."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QTabWidget
+
+from engine.automata.patterns import Pattern, built_in
+from engine.automata.problems import Problem, problem_named
+from engine.automata.world import World
+from engine.cppn.genome import Genome
+from engine.projects.history import Generation, Individual, Population
+from engine.projects.recipes import FreeRecipe, GrowRecipe
+from engine.projects.run import Run, Snapshot
+from explorer.grow_exports import grow_exports
+from explorer.grow_phenotype import GrowPhenotype, Stage, automaton_painter
+from explorer.grow_population import PopulationPanel
+from explorer.grow_setup import GrowSetup
+from explorer.playground import PlaygroundWindow
+from explorer.thumbnails import Painter
+from explorer.workspace import FIRST_START, Workspace
+from widgets.controls import (
+    Caption,
+    action,
+    column,
+    holding,
+    label,
+    panel,
+    row,
+    slider,
+    splitter,
+    tool_button,
+)
+from widgets.curves import RunCurves
+from widgets.pattern_editor import PatternEditor
+from widgets.theme import set_icon
+
+PACES = (1, 2, 5, 10, 20, None)
+"""Generations a second; None is as fast as it can."""
+_PANEL_MILLISECONDS = 55
+
+
+def stage_of(snapshot: Snapshot) -> Stage:
+    recipe = snapshot.recipe
+    assert isinstance(recipe, GrowRecipe | FreeRecipe)
+    return recipe.problem if isinstance(recipe, GrowRecipe) else recipe.world
+
+
+class GrowWorkspace(Workspace):
+    def __init__(self) -> None:
+        super().__init__()
+        self.following = True
+        """Whether the selection is the champion, whoever that becomes."""
+        self.visited: Generation | None = None
+        """A past generation that is on show in place of the present one."""
+        self.setup, self.curves = GrowSetup(), RunCurves()
+        self.phenotype = GrowPhenotype(self, self.views, self.lab.editor)
+        self.population = PopulationPanel(self.thumbnails, self.chores)
+        self._title = Caption("heading")
+        self._make_actions()
+        self._lay_out()
+        # While it runs the panels take turns, so that no one moment holds the window up.
+        self._panels: list[Callable[[Snapshot], object]] = [
+            self._show_champion,
+            lambda snapshot: self.curves.show_fitness(snapshot.timeline),
+            lambda snapshot: self.visited or self.population.show_population(snapshot.head),
+            lambda snapshot: self.curves.show_species(snapshot.timeline),
+            lambda snapshot: self.curves.show_sizes(snapshot.timeline),
+        ]
+        self._turn = 0
+        self._ticker = QTimer(self, interval=_PANEL_MILLISECONDS)
+        self._ticker.timeout.connect(self._show_next_panel)
+
+        self.session.running_changed.connect(self._follow_running)
+        self.session.solved.connect(self._announce)
+        self.setup.problem_picked.connect(self.start_problem)
+        self.setup.free_wanted.connect(self.start_free)
+        self.setup.drawing_wanted.connect(self.draw)
+        self.setup.restart_wanted.connect(self.restart)
+        self.curves.picked.connect(self.visit)
+        self.population.tiles.inspected.connect(self.inspect)
+        self.population.tiles.toggled.connect(self.toggle)
+        self.phenotype.view.step_changed.connect(self.refresh_node)
+        self.phenotype.shown.connect(self._show_title)
+        self._set_pace()
+
+    def _make_actions(self) -> None:
+        view = self.phenotype.view
+        self.run_action = action(self, "Run", self._run_or_pause, "Ctrl+R", "play")
+        self.step_action = action(self, "Step one generation", self._step, "Ctrl+.", "step-forward")
+        self.step_action.setIconText("Step")
+        self.restart_action = action(self, "Restart", self.restart, "Ctrl+Shift+R", "restart")
+        self.follow_action = action(
+            self, "Follow the champion\tEsc", self.move_on, icon="trophy-outline"
+        )
+        self.follow_action.setIconText("Follow")
+        self.resume_action = action(
+            self, "Go on from this generation", self._resume_there, icon="source-branch"
+        )
+        self.resume_action.setIconText("Go on from here")
+        self.playground_action = action(
+            self, "Playground…", self._open_playground, "Ctrl+G", "brush"
+        )
+        self.pace, self._pace_label = slider("Pace", len(PACES) - 1, 3), label(role="muted")
+        self.pace.setFixedWidth(80)
+        self.pace.setToolTip("Generations a second")
+        self.pace.valueChanged.connect(self._set_pace)
+        self._pace_label.setMinimumWidth(34)
+        self.own_actions = [
+            self.run_action, self.step_action, self.restart_action,
+            action(self, "Faster", lambda: self.pace.setValue(self.pace.value() + 1), "Ctrl+]"),
+            action(self, "Slower", lambda: self.pace.setValue(self.pace.value() - 1), "Ctrl+["),
+            None, self.breed_action, self.more_action, self.back_action, self.forward_action,
+            self.follow_action, self.resume_action, None, view.play_action,
+            action(self, "Next step\tRight", lambda: view.go_to(view.step + 1)),
+            action(self, "Previous step\tLeft", lambda: view.go_to(view.step - 1)),
+            self.playground_action, None, action(self, "Draw a pattern…", self.draw), action(self, "Free mode", self.start_free),
+        ]  # fmt: skip
+        self.tools = [
+            self.run_action, self.step_action, self.restart_action,
+            holding(row(label("Pace", "muted"), self.pace, self._pace_label, margin=2)),
+            None, self.breed_action, self.undo_action, self.redo_action,
+        ]  # fmt: skip
+        self.export_actions[:0] = grow_exports(self)
+
+    def _lay_out(self) -> None:
+        self._follow, self._resume = (
+            tool_button(each, True) for each in (self.follow_action, self.resume_action)
+        )
+        tools = map(tool_button, (self.favourite_action, self.playground_action))
+        self._automaton = panel(
+            row(self._title, self._resume, self._follow, *tools), self.phenotype.view, grows=1
+        )
+        self._population = panel(self.population)
+        self.tabs = QTabWidget(accessibleName="History")
+        for page, name in (
+            (self.curves, "Curves"),
+            (self.family.lineage_page, "Lineage"),
+            (self.family.shelf_page, "Favourites"),
+        ):
+            self.tabs.addTab(page, name)
+        self._left = splitter("grow-left", False, (self._automaton, 410), (self.tabs, 220))
+        self._right = splitter("grow-right", False, (panel(self.lab), 340), (self._population, 290))
+        self.setLayout(
+            column(splitter("grow", True, (self.setup, 0), (self._left, 640), (self._right, 420)))
+        )
+
+    def start_default(self) -> None:
+        self.start(self.setup.grow_recipe(problem_named("border-morphogenesis")), run=False)
+
+    def start(
+        self,
+        recipe: GrowRecipe | FreeRecipe,
+        run: bool = True,
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        def started() -> None:
+            if run and (snapshot := self.session.snapshot) and isinstance(recipe, GrowRecipe):
+                self._announce() if snapshot.head.generation.best == 1 else self.session.play()
+            if then:
+                then()
+
+        self.begin(lambda progress: Run.start(recipe, progress=progress), FIRST_START, started)
+
+    def start_problem(self, problem: Problem) -> None:
+        self.start(self.setup.grow_recipe(problem))
+
+    def start_free(self, start: Pattern | None = None) -> None:
+        self.start(self.setup.free_recipe(start))
+
+    def restart(self) -> None:
+        stage = self.phenotype.stage
+        self.start_free(stage.start) if isinstance(stage, World) else self.start_problem(stage)
+
+    def draw(self, pattern: Pattern | None = None) -> None:
+        """Let a person draw or check a pattern, and say what to do with it."""
+        stage = self.phenotype.stage
+        problem = stage if isinstance(stage, Problem) and stage.dimensions == 2 else None
+        editor = PatternEditor(
+            self,
+            pattern or (problem.pattern if problem else built_in("swiss")),
+            problem.goal if problem else "morphogenesis",
+        )
+
+        def finish(result: int) -> None:
+            editor.deleteLater()
+            if result != QDialog.DialogCode.Accepted:
+                return
+            if editor.use != "start":
+                self.start_problem(Problem(goal=editor.use, pattern=editor.pattern))
+            elif problem and problem.goal == "morphogenesis" and editor.fits_in(problem.pattern):
+                self.start_problem(problem.changed(start=editor.pattern))
+            else:
+                self.start_free(editor.pattern)
+
+        editor.finished.connect(finish)
+        editor.open()
+
+    def painter(self, snapshot: Snapshot) -> Painter:
+        return automaton_painter(stage_of(snapshot))
+
+    def show_recipe(self, snapshot: Snapshot) -> None:
+        assert isinstance(snapshot.recipe, GrowRecipe | FreeRecipe)
+        stage = stage_of(snapshot)
+        world = stage if isinstance(stage, World) else None
+        self.following, self.visited = True, None
+        self.setup.show_recipe(snapshot.recipe)
+        self.phenotype.use(stage)
+        self.population.reset(world)
+        self.curves.mark(None)
+        self.tabs.setTabVisible(0, world is None)
+        self.tabs.setCurrentIndex(int(world is not None))
+        for each in (self.run_action, self.step_action, self.pace):
+            each.setEnabled(world is None)
+        self.playground_action.setEnabled(len(stage.shape) == 2)
+        # The large place goes to whatever the person is mostly looking at.
+        large, small = (
+            (self._population, self._automaton) if world else (self._automaton, self._population)
+        )
+        if self._left.widget(0) is not large:
+            sizes = self._left.sizes(), self._right.sizes()
+            self._left.insertWidget(0, large)
+            self._right.insertWidget(1, small)
+            self._left.setSizes(sizes[0])
+            self._right.setSizes(sizes[1][::-1])
+
+    def show_run(self, snapshot: Snapshot) -> None:
+        now = snapshot.head.generation
+        facts = [snapshot.recipe.title, f"generation {now.number:,}"]
+        if isinstance(snapshot.recipe, GrowRecipe):
+            facts += [
+                "solved" if now.best == 1 else f"best {now.best:.3f}",
+                f"{now.evaluations:,} evaluations",
+                f"{now.seconds:.1f} s",
+            ]
+        self.status.setText(" · ".join(facts))
+        if not self.session.running:
+            for show in self._panels:
+                show(snapshot)
+
+    def show_phenotype(self, genome: Genome) -> None:
+        self.phenotype.show(genome, self.lab.compared_with, fresh=not self.lab.is_edited)
+
+    def show_node(self, genome: Genome, node: int) -> None:
+        self.phenotype.show_node(node)
+
+    def show_marks(self) -> None:
+        super().show_marks()
+        self.population.show_marks(self.selected and self.selected.id, self.chosen)
+        self._follow.setVisible(not self.following and isinstance(self.phenotype.stage, Problem))
+        self._resume.setVisible(self.visited is not None)
+        self.resume_action.setEnabled(self.visited is not None)
+        self._show_title()
+
+    def inspect(self, individual: Individual) -> None:
+        self.following = False
+        self.select(individual)
+
+    def move_on(self) -> None:
+        self.following, self.visited = True, None
+        self.curves.mark(None)
+        if self.session.snapshot:
+            for show in self._panels:
+                show(self.session.snapshot)
+
+    def visit(self, generation: Generation) -> None:
+        snapshot = self.session.snapshot
+        if snapshot is None or generation.id == snapshot.head.generation.id:
+            self.move_on()
+            return
+        self.visited = generation
+        self.curves.mark(generation.number)
+        self.inspect(snapshot.family[generation.champion])
+
+        def arrive(population: Population) -> None:
+            if self.visited is generation:
+                self.population.show_population(population)
+
+        replay = f"Replaying generation {generation.number:,}"
+        self.session.command(
+            lambda run, progress: run.population(generation.id, progress),
+            arrive,
+            key="visit",
+            label=replay,
+        )
+
+    def release(self) -> None:
+        super().release()
+        if self.phenotype.view.viewer:
+            self.phenotype.view.viewer.release()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        view, keys = self.phenotype.view, Qt.Key
+        steps = {
+            keys.Key_Left: view.step - 1,
+            keys.Key_Right: view.step + 1,
+            keys.Key_Home: 0,
+            keys.Key_End: view.slider.maximum(),
+        }
+        if keys(event.key()) in steps:
+            view.go_to(steps[keys(event.key())])
+        elif event.key() == keys.Key_Space:
+            self.run_action.trigger()
+        elif event.key() == keys.Key_Escape:
+            self.move_on()
+        else:
+            super().keyPressEvent(event)
+
+    def _show_champion(self, snapshot: Snapshot) -> None:
+        self.select(snapshot.head.champion) if self.following else self.show_marks()
+
+    def _show_next_panel(self) -> None:
+        if self.session.snapshot and self.isVisible():
+            self._turn += 1
+            self._panels[self._turn % len(self._panels)](self.session.snapshot)
+
+    def _show_title(self) -> None:
+        individual, development = self.selected, self.phenotype.view.development
+        if individual:
+            scored = development and individual.fitness is not None
+            name = "Champion" if self.following and scored else f"Individual {individual.label}"
+            name = (
+                f"Champion of generation {self.visited.number:,}"
+                if self.visited and self.visited.champion == individual.id
+                else name
+            )
+            fitness = f" · fitness {development.fitness:.3f}" if development and scored else ""
+            self._title.setText(f"{name}{', edited' if self.lab.is_edited else ''}{fitness}")
+
+    def _run_or_pause(self) -> None:
+        self.session.pause() if self.session.running else self.session.play()
+
+    def _follow_running(self) -> None:
+        running = self.session.running
+        (self._ticker.start if running else self._ticker.stop)()
+        self.run_action.setText("Pause" if running else "Run")
+        self.run_action.setIconText(self.run_action.text())
+        set_icon(self.run_action, "pause" if running else "play")
+        if running:
+            self.said.emit("")
+
+    def _step(self) -> None:
+        self.session.pause()
+        self.session.command(
+            Run.advance, lambda _: self.session.command(lambda run, _: run.save()), label="Evolving"
+        )
+
+    def _resume_there(self) -> None:
+        if generation := self.visited:
+            self.travel(lambda run, progress: run.go_to(generation.id, progress), "Going back")
+
+    def _set_pace(self) -> None:
+        pace = PACES[self.pace.value()]
+        self.session.interval = 1 / pace if pace else 0.0
+        self._pace_label.setText(f"{pace}/s" if pace else "full")
+
+    def _announce(self) -> None:
+        if snapshot := self.session.snapshot:
+            now = snapshot.head.generation
+            self.said.emit(
+                f"Solved in generation {now.number:,}, after {now.seconds:.2f} s of searching. Run carries on from here."
+            )
+
+    def _open_playground(self) -> None:
+        if self.lab.genome:
+            PlaygroundWindow(self, self.views, self.lab.genome, self.phenotype.stage).show()

@@ -1,0 +1,75 @@
+"""Grow's entries in the Export menu."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.automata.pictures import write_animation, write_filmstrip
+from engine.charts import Chart, write_chart
+from engine.cppn.genome import Genome
+from engine.progress import Progress
+from explorer import dialogs
+from explorer.grow_phenotype import wraps
+from explorer.workspace import Actions
+from widgets.controls import action
+
+if TYPE_CHECKING:
+    from explorer.grow import GrowWorkspace
+
+
+def grow_exports(workspace: "GrowWorkspace") -> Actions:
+    def frames() -> None:
+        stage = workspace.phenotype.stage
+
+        def write(genome: Genome, path: Path, progress: Progress) -> None:
+            from engine.automata.development import develop
+
+            development = develop(genome, stage, progress)
+            writer = write_animation if path.suffix.lower() == ".gif" else write_filmstrip
+            writer(development.frames, development.best_step, path)
+
+        workspace.export("automaton", {"Animation": [".gif"], "Filmstrip": [".png"]}, write)
+
+    def golly() -> None:
+        snapshot, genome, stage = (
+            workspace.session.snapshot,
+            workspace.lab.genome,
+            workspace.phenotype.stage,
+        )
+        if not (
+            snapshot and genome and (folder := dialogs.folder_to_use(workspace, "Export for Golly"))
+        ):
+            return
+        from engine.automata.golly import golly_files, write_golly
+
+        files = golly_files(folder, snapshot.recipe.title)
+        if dialogs.may_replace(workspace, files):
+            workspace.exports.submit(
+                lambda _: write_golly(
+                    genome, stage.first_frame, wraps(stage), folder, snapshot.recipe.title
+                ),
+                lambda _: workspace.said.emit(
+                    f"Saved {files[0].name} and {files[1].name}. In Golly, open the first and then the second."
+                ),
+                label="Writing the rule",
+            )
+
+    def curves() -> None:
+        if snapshot := workspace.session.snapshot:
+            lines = {name: snapshot.timeline.curve(name) for name in ("best", "mean", "median")}
+            chart = Chart(
+                snapshot.recipe.title,
+                "generation",
+                snapshot.timeline.curve("number"),
+                "fitness",
+                lines,
+            )
+            kinds = {"Picture": [".png"], "Drawing": [".svg"], "Numbers": [".csv"]}
+            workspace.export(
+                "curves", kinds, lambda genome, path, progress: write_chart(chart, path)
+            )
+
+    return [
+        action(workspace, "Automaton as GIF or filmstrip…", frames, "Ctrl+E"),
+        action(workspace, "Rule for Golly…", golly),
+        action(workspace, "Curves…", curves),
+    ]

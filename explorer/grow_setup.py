@@ -1,0 +1,114 @@
+"""Grow's side panel: the problems by their pictures, and the settings of the next run."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from engine.automata.patterns import Pattern
+from engine.automata.problems import PAPER_PROBLEMS, Problem, Rewards, problem_named
+from engine.automata.wiring import Wiring
+from engine.automata.world import World
+from engine.evolution.settings import SearchSettings
+from engine.projects.recipes import FreeRecipe, GrowRecipe, fresh_seed
+from widgets.cards import Card, card_grid, emblem_of
+from widgets.controls import STRETCH, Fold, column, label, panel, push_button, scrolling
+from widgets.forms import SettingsForm
+
+
+class GrowSetup(QWidget):
+    problem_picked = Signal(object)
+    free_wanted = Signal()
+    drawing_wanted = Signal()
+    restart_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cards = {
+            name: self._card(name)
+            for name in (*PAPER_PROBLEMS, "cross-morphogenesis", "box-morphogenesis")
+        }
+        cards = list(self.cards.values())
+        cards += [
+            Card("", "pencil-outline", 30, self.drawing_wanted.emit, "Draw your own pattern"),
+            Card(
+                "",
+                "creation-outline",
+                30,
+                self.free_wanted.emit,
+                "Free mode: no target, bred by taste",
+            ),
+        ]
+        self.basics = SettingsForm(SearchSettings, "method")
+        self.seed = SettingsForm(GrowRecipe, "seed")
+        self.fresh_seed = QCheckBox("New seed for each run", checked=True)
+        self.search = SettingsForm(
+            SearchSettings, "population", "species_threshold", "stagnation", "novelty"
+        )
+        self.steps = SettingsForm(Problem, "steps")
+        self.wiring = SettingsForm(Wiring, *Wiring.model_fields)
+        self.rewards = SettingsForm(Rewards, *Rewards.model_fields)
+        self.world = SettingsForm(World, "states", "side")
+        self.apply = push_button(
+            "Restart with these settings", self.restart_wanted.emit, primary=True
+        )
+        self.apply.hide()
+        self.fold = Fold("Advanced", self.search, self.steps, self.world, self.wiring, self.rewards)
+        for form in (self.basics, self.seed, *self.fold.findChildren(SettingsForm)):
+            form.edited.connect(self.apply.show)
+        self.seed.edited.connect(lambda: self.fresh_seed.setChecked(False))
+        content = column(
+            label("Grow from one cell", "heading"), card_grid(cards[:4], 4),
+            label("Copy three times", "heading"), card_grid(cards[4:8], 4),
+            label("3D, your own, or free", "heading"), card_grid(cards[8:], 4),
+            self.basics, self.seed, self.fresh_seed, self.fold, STRETCH,
+        )  # fmt: skip
+        self.setLayout(column(panel(scrolling(content), self.apply, grows=0)))
+        self.setMinimumWidth(200)
+
+    def _card(self, name: str) -> Card:
+        problem = problem_named(name)
+        card = Card(
+            "", emblem_of(problem), 36, partial(self.problem_picked.emit, problem), problem.title
+        )
+        card.setCheckable(True)
+        return card
+
+    def show_recipe(self, recipe: GrowRecipe | FreeRecipe) -> None:
+        self.seed.show_values(recipe)
+        if isinstance(recipe, GrowRecipe):
+            problem = recipe.problem
+            shown = {self.basics: recipe.search, self.search: recipe.search, self.steps: problem,
+                     self.wiring: problem.wiring, self.rewards: problem.rewards}  # fmt: skip
+        else:
+            shown = {self.world: recipe.world, self.wiring: recipe.world.wiring}
+        for form in (self.basics, self.search, self.steps, self.wiring, self.rewards, self.world):
+            form.setVisible(form in shown)
+            form.show_values(shown.get(form, {}))
+        for name, card in self.cards.items():
+            card.setChecked(isinstance(recipe, GrowRecipe) and recipe.problem.name == name)
+        self.apply.hide()
+
+    def grow_recipe(self, problem: Problem) -> GrowRecipe:
+        rewards = self.rewards.values()
+        rewards["stable"] &= problem.goal == "morphogenesis"
+        problem = problem.changed(
+            **self.steps.values(), wiring=Wiring(**self.wiring.values()), rewards=Rewards(**rewards)
+        )
+        search = SearchSettings(**self.basics.values(), **self.search.values())
+        return GrowRecipe(seed=self._next_seed(), problem=problem, search=search)
+
+    def free_recipe(self, start: Pattern | None) -> FreeRecipe:
+        values = self.world.values()
+        if start:
+            values = {
+                "states": max(values["states"], start.states),
+                "side": max(values["side"], 2 * max(start.shape) + 1),
+            }
+        return FreeRecipe(
+            seed=self._next_seed(),
+            world=World(**values, start=start, wiring=Wiring(**self.wiring.values())),
+        )
+
+    def _next_seed(self) -> int:
+        return fresh_seed() if self.fresh_seed.isChecked() else int(self.seed.values()["seed"])

@@ -1,0 +1,57 @@
+"""Has the program make its own examples and starter pictures. Run it after changing either."""
+
+import json
+
+from PIL import Image
+
+from engine.automata.problems import PAPER_PROBLEMS, problem_named
+from engine.cppn.genome_file import to_document
+from engine.progress import unwatched
+from engine.projects import examples
+from engine.projects.limits import Limits, evolve
+from engine.projects.recipes import GrowRecipe
+from engine.projects.run import Run
+from engine.shapes.encoding import Layout
+from engine.shapes.nursery import nursery_of
+from engine.shapes.portrait import SEED_BLUE, portrait
+from engine.shapes.seed import Seed
+from engine.shapes.settings import STARTERS
+from engine.shapes.sources import load_source
+from engine.shapes.workspace import Workspace
+from resources import FOLDER
+
+LINEAGES = {
+    "vase": {"seed": 2, "picks": [[0, 5], [3], [1, 7], [4], [2, 11]]},
+    "fox": {"seed": 5, "picks": [[1, 4], [2], [0, 6], [3], [5, 8]]},
+    "knight": {"seed": 1, "picks": [[2], [4, 9], [1], [0, 3], [6]]},
+    "figure": {"seed": 4, "picks": [[3, 7], [0], [2, 5], [1], [4]]},
+}
+
+
+def smallest_solution(name):
+    champions = []
+    for seed in range(3):
+        with Run.start(GrowRecipe(seed=seed, problem=problem_named(name))) as run:
+            evolve(run, Limits(seconds=120))
+            champions += [i.genome.pruned() for i in run.head.individuals if i.fitness == 1]
+    return min(champions, key=lambda genome: genome.link_count)
+
+
+def main():
+    solved = {name: to_document(smallest_solution(name)) for name in PAPER_PROBLEMS}
+    (FOLDER / "examples.json").write_text(
+        json.dumps({"solved": solved, "lineages": LINEAGES}) + "\n"
+    )
+    pictures = FOLDER / "pictures"
+    pictures.mkdir(exist_ok=True)
+    for name in STARTERS:
+        shape = Workspace(Seed(*load_source(name))).shape(Layout(True, False, False).replica(), 160)
+        Image.fromarray(portrait(shape.surface, 256)).save(pictures / f"{name}.png")
+    for name in LINEAGES:
+        with examples.bred_example(name, unwatched) as run:
+            shape = nursery_of(run.prepare()).workspace.shape(run.head.individuals[0].genome, 128)
+        Image.fromarray(portrait(shape.surface, 128, SEED_BLUE)).save(pictures / f"{name}-bred.png")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,149 @@
+"""One frame of an automaton, to look at, point at or paint on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from engine.automata.patterns import Cells
+from widgets.images import draw_fitted, fitted, frame_image
+from widgets.theme import colours, faded
+
+_MOVES = {
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Right: (0, 1),
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+}
+
+
+class CellView(QWidget):
+    """Shift and the arrow keys point at cells, and Shift+Space paints."""
+
+    pointed = Signal(object)
+    """(row, column), or None."""
+    painted = Signal(int, int, bool)
+    """Row, column, and whether to erase."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(40, 40)
+        self.frame: Cells | None = None
+        self.cell: tuple[int, int] | None = None
+        self.wrong: Sequence[Sequence[int]] = ()
+        self.replicas: Sequence[Sequence[int]] = ()
+
+    def show_frame(
+        self,
+        frame: Cells | None,
+        wrong: Sequence[Sequence[int]] = (),
+        replicas: Sequence[Sequence[int]] = (),
+    ) -> None:
+        """`wrong` lists (row, column) and `replicas` (top, left, rows, columns)."""
+        if frame is None or self.frame is None or frame.shape != self.frame.shape:
+            self.cell = None
+        self.frame, self.wrong, self.replicas = frame, wrong, replicas
+        self.update()
+
+    def box_of(self, top: int, left: int, rows: int = 1, columns: int = 1) -> QRectF:
+        assert self.frame is not None
+        whole = fitted(
+            self.frame.shape[-1], len(self.frame), QRectF(self.rect()).adjusted(2, 2, -2, -2)
+        )
+        size = whole.height() / len(self.frame)
+        return QRectF(whole.x() + left * size, whole.y() + top * size, columns * size, rows * size)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.frame is None:
+            return
+        c, rows, columns = colours(), len(self.frame), self.frame.shape[-1]
+        with QPainter(self) as painter:
+            whole = draw_fitted(painter, frame_image(self.frame), self.box_of(0, 0, rows, columns))
+            size = whole.height() / rows
+            if size >= 7:
+                painter.setPen(QPen(QColor(c.panel), 2 if size > 24 else 1))
+                xs, ys = (
+                    whole.x() + size * np.arange(1, columns),
+                    whole.y() + size * np.arange(1, rows),
+                )
+                painter.drawLines([QLineF(x, whole.top(), x, whole.bottom()) for x in xs.tolist()]
+                                  + [QLineF(whole.left(), y, whole.right(), y) for y in ys.tolist()])  # fmt: skip
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            inset, corner = size * 0.14, whole.topLeft()
+            painter.setPen(QPen(QColor(c.wrong), max(1.0, size / 14)))
+            inner = size - 2 * inset
+            painter.drawRects(
+                [
+                    QRectF(
+                        corner.x() + x * size + inset, corner.y() + y * size + inset, inner, inner
+                    )
+                    for y, x in self.wrong
+                ]
+            )
+            painter.setPen(QPen(QColor(c.chosen), 2))
+            for box in self.replicas:
+                painter.drawRoundedRect(self.box_of(*box).adjusted(-2, -2, 2, 2), 3, 3)
+            if self.cell:
+                painter.setPen(QPen(QColor(c.text), 2))
+                painter.drawRect(self.box_of(*self.cell))
+            elif self.hasFocus():
+                painter.setPen(faded(c.accent, 0.5))
+                painter.drawRect(whole)
+
+    def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
+        if self.frame is None or self.frame.ndim != 2:
+            return None
+        first = self.box_of(0, 0)
+        row, column = (
+            (position.y() - first.y()) // first.height(),
+            (position.x() - first.x()) // first.width(),
+        )
+        inside = 0 <= row < len(self.frame) and 0 <= column < self.frame.shape[1]
+        return (int(row), int(column)) if inside else None
+
+    def _point(self, cell: tuple[int, int] | None) -> None:
+        if cell != self.cell:
+            self.cell = cell
+            self.pointed.emit(cell)
+            self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.cell = None
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        before = self.cell
+        self._point(self._cell_at(event.position()))
+        if self.cell and event.buttons() != Qt.MouseButton.NoButton:
+            # A quick stroke skips cells, so paint along the line from the last one.
+            length = int(np.abs(np.subtract(self.cell, before or self.cell)).max())
+            for row, column in (
+                np.linspace(self.cell, before or self.cell, length + 1).round().tolist()
+            ):
+                self.painted.emit(
+                    int(row), int(column), event.buttons() != Qt.MouseButton.LeftButton
+                )
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, shifted = Qt.Key(event.key()), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if not shifted or self.frame is None or self.frame.ndim != 2:
+            event.ignore()
+        elif key in _MOVES:
+            middle = np.subtract(self.frame.shape, 1) // 2
+            row, column = (
+                np.add(self.cell, _MOVES[key]) if self.cell else middle
+            ) % self.frame.shape
+            self._point((int(row), int(column)))
+        elif key == Qt.Key.Key_Space and self.cell:
+            self.painted.emit(*self.cell, False)
+        else:
+            event.ignore()

@@ -1,0 +1,133 @@
+"""A form made from a `Settings` class, so that labels, tooltips and limits are written once."""
+
+from collections.abc import Callable
+from types import NoneType
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import QRegularExpression, Signal
+from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QSizePolicy,
+    QWidget,
+)
+
+from engine.settings import Settings
+from widgets.controls import STRETCH, label, row, slider
+
+_CHOICE_NAMES = {"von-neumann": "Von Neumann", "radius-2": "Radius 2"}
+_LARGEST_SPIN = 2**31
+
+
+class _Editor(NamedTuple):
+    widget: QWidget
+    read: Callable[[], Any]
+    write: Callable[[Any], None]
+
+
+class SettingsForm(QWidget):
+    """`ends` turns a field from 0 to 1 into a slider, and names its two ends."""
+
+    edited = Signal()
+
+    def __init__(
+        self, kind: type[Settings], *names: str, ends: dict[str, tuple[str, str]] | None = None
+    ) -> None:
+        super().__init__()
+        self._editors: dict[str, _Editor] = {}
+        form = QFormLayout(self)
+        form.setContentsMargins(0, 0, 0, 0)
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.setVerticalSpacing(4)
+        for name in names:
+            field, words = kind.model_fields[name], (ends or {}).get(name)
+            title = field.title or name
+            editor = self._editors[name] = (
+                self._slider(title, field) if words else self._editor(field)
+            )
+            editor.widget.setToolTip(f"<p>{field.description}</p>")
+            editor.widget.setAccessibleName(title)
+            if words:
+                form.addRow(label(title))
+                form.addRow(editor.widget)
+                form.addRow(row(label(words[0], "muted"), STRETCH, label(words[1], "muted")))
+            elif isinstance(editor.widget, QCheckBox):
+                form.addRow(editor.widget)
+            else:
+                editor.widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                editor.widget.setMinimumWidth(88)
+                form.addRow(title, editor.widget)
+            self.show_values({name: field.get_default(call_default_factory=True)})
+
+    def widget(self, name: str) -> QWidget:
+        return self._editors[name].widget
+
+    def values(self) -> dict[str, Any]:
+        return {name: editor.read() for name, editor in self._editors.items()}
+
+    def show_values(self, values: Settings | dict[str, Any]) -> None:
+        self.blockSignals(True)
+        for name, value in dict(values).items():
+            if name in self._editors:
+                self._editors[name].write(value)
+        self.blockSignals(False)
+
+    def _slider(self, title: str, field: FieldInfo) -> _Editor:
+        bar = slider(title, round(100 * _limit(field, "le")))
+        bar.setTracking(False)
+        bar.valueChanged.connect(self.edited)
+        return _Editor(
+            bar, lambda: bar.value() / 100, lambda value: bar.setValue(round(100 * value))
+        )
+
+    def _editor(self, field: FieldInfo) -> _Editor:
+        kinds = get_args(field.annotation) or (field.annotation,)
+        if get_origin(field.annotation) is Literal:
+            combo = QComboBox()
+            for choice in kinds:
+                combo.addItem(_CHOICE_NAMES.get(choice, choice.title()), choice)
+            combo.currentIndexChanged.connect(self.edited)
+            return _Editor(
+                combo, combo.currentData, lambda v: combo.setCurrentIndex(combo.findData(v))
+            )
+        if bool in kinds:
+            box = QCheckBox(field.title or "")
+            box.toggled.connect(self.edited)
+            return _Editor(box, box.isChecked, lambda value: box.setChecked(bool(value)))
+        if _limit(field, "le") > _LARGEST_SPIN:
+            line = QLineEdit()
+            line.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,19}"), line))
+            line.textEdited.connect(self.edited)
+            return _Editor(
+                line, lambda: int(line.text() or 0), lambda value: line.setText(str(value))
+            )
+        return self._number(field, whole=int in kinds, optional=NoneType in kinds)
+
+    def _number(self, field: FieldInfo, whole: bool, optional: bool) -> _Editor:
+        step = 1 if whole else 0.1
+        least = _limit(field, "ge") or _limit(field, "gt") + step * bool(
+            _limit(field, "gt", None) is not None
+        )
+        spin = QDoubleSpinBox(decimals=0 if whole else 1, singleStep=step, keyboardTracking=False)
+        spin.setRange(least - step * optional, _limit(field, "le"))
+        spin.setSpecialValueText("Automatic" if optional else "")
+        spin.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
+        spin.valueChanged.connect(self.edited)
+
+        def read() -> float | None:
+            if optional and spin.value() == spin.minimum():
+                return None
+            return round(spin.value()) if whole else spin.value()
+
+        return _Editor(
+            spin, read, lambda value: spin.setValue(spin.minimum() if value is None else value)
+        )
+
+
+def _limit(field: FieldInfo, kind: str, default: Any = 0) -> Any:
+    return next((getattr(rule, kind) for rule in field.metadata if hasattr(rule, kind)), default)

@@ -1,0 +1,131 @@
+"""Drawing cells: a palette of states, and the dialog for a target or a starting pattern."""
+
+import numpy as np
+from PySide6.QtWidgets import QButtonGroup, QComboBox, QDialog, QSpinBox, QWidget
+
+from engine.automata.patterns import LONGEST_SIDE, MOST_STATES, Cells, Pattern
+from engine.errors import UserError
+from widgets.cards import Card
+from widgets.cells import CellView
+from widgets.controls import STRETCH, Banner, action, column, label, push_button, row
+
+PAINTING_HINT = "Drag to paint; the right button erases. Keys: digits, Shift+arrows, Shift+Space."
+USES = {
+    "morphogenesis": "Grow it from one cell",
+    "replication": "Copy it three times",
+    "start": "Start from it: toward the target if smaller, or in free mode",
+}
+
+
+class StatePalette(QWidget):
+    def __init__(self, states: int) -> None:
+        super().__init__()
+        self._group = QButtonGroup(self)
+        for state in range(states):
+            swatch = Card("", np.full((1, 1), state, np.uint8), 20, lambda: None, f"State {state}")
+            swatch.setCheckable(True)
+            swatch.setChecked(state == 1)
+            swatch.setShortcut(str(state))
+            swatch.setMinimumWidth(28)
+            self._group.addButton(swatch, state)
+        self.setLayout(row(*self._group.buttons()))
+
+    @property
+    def state(self) -> int:
+        return self._group.checkedId()
+
+
+class PatternEditor(QDialog):
+    """After it is accepted, `pattern` and `use` hold the answer."""
+
+    def __init__(self, parent: QWidget, pattern: Pattern, use: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Draw a pattern")
+        self.pattern = pattern
+        # The grid is a window on this, so making it smaller and then larger loses nothing.
+        self._sheet: Cells = np.zeros((LONGEST_SIDE, LONGEST_SIDE), np.uint8)
+        self._sheet[: pattern.shape[0], : pattern.shape[1]] = pattern.cells
+        self._earlier: list[Cells] = []
+        self.cells, self._palette, self._banner = (
+            CellView("Pattern"),
+            StatePalette(MOST_STATES),
+            Banner(),
+        )
+        self.rows, self.columns = (
+            QSpinBox(minimum=1, maximum=LONGEST_SIDE, value=value, accessibleName=name)
+            for name, value in zip(("Rows", "Columns"), pattern.shape, strict=True)
+        )
+        self._use = QComboBox(accessibleName="Use")
+        for key, text in USES.items():
+            self._use.addItem(text, key)
+        self._use.setCurrentIndex(self._use.findData(use))
+        for side in (self.rows, self.columns):
+            side.valueChanged.connect(self._refresh)
+        self.cells.painted.connect(self._paint)
+        self.addAction(action(self, "Undo", self._undo, "Ctrl+Z"))
+        self.start = push_button("Start", self.accept, primary=True)
+        self.start.setDefault(True)
+        top = row(
+            self._palette,
+            STRETCH,
+            self.columns,
+            label("×"),
+            self.rows,
+            push_button("Clear", self._clear),
+        )
+        bottom = row(self._use, STRETCH, push_button("Cancel", self.reject), self.start)
+        self.setLayout(
+            column(
+                self._banner,
+                top,
+                self.cells,
+                label(PAINTING_HINT, "muted", True),
+                bottom,
+                margin=10,
+                grows=2,
+            )
+        )
+        self.resize(540, 460)
+        self._refresh()
+
+    @property
+    def use(self) -> str:
+        return str(self._use.currentData())
+
+    def fits_in(self, target: Pattern) -> bool:
+        """Whether the drawing could be where growth toward `target` starts."""
+        return self.pattern.shape != target.shape and all(
+            np.less_equal(self.pattern.shape, target.shape)
+        )
+
+    def _shown(self) -> Cells:
+        return self._sheet[: self.rows.value(), : self.columns.value()]
+
+    def _refresh(self) -> None:
+        self.cells.show_frame(self._shown())
+
+    def _paint(self, row: int, column: int, erase: bool) -> None:
+        state = 0 if erase else self._palette.state
+        if self._sheet[row, column] != state:
+            self._earlier.append(self._sheet.copy())
+            self._sheet[row, column] = state
+            self._refresh()
+
+    def _clear(self) -> None:
+        self._earlier.append(self._sheet)
+        self._sheet = np.zeros_like(self._sheet)
+        self._refresh()
+
+    def _undo(self) -> None:
+        if self._earlier:
+            self._sheet = self._earlier.pop()
+            self._refresh()
+
+    def accept(self) -> None:
+        try:
+            if not np.array_equal(self._shown(), self.pattern.cells):
+                self.pattern = Pattern.of(self._shown(), "drawing")
+        except UserError as error:
+            self._banner.say(f"Paint something first: {error}", trouble=True)
+        else:
+            super().accept()
