@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -54,3 +55,7 @@ def inner_kernel(function: Function) -> Function:
 def approximate_kernel(function: Function) -> Function:
     """Arithmetic may be reordered and fused so that loops vectorise. Not for automata."""
     return _compile(function, fastmath={"contract", "reassoc", "nsz", "arcp", "afn"})
+
+
+signed = cast(Callable[[Any], int], np.int64)
+"""For kernels, where `int()` leaves an unsigned number unsigned, and mixing the two gives floats."""

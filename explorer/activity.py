@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from explorer.worker import Job, Worker
-from widgets.controls import action, label, row, tool_button
+from widgets.controls import action, label, named, row, tool_button
 
 _QUIET_SECONDS = 0.08
 
@@ -18,7 +18,7 @@ class Activity(QWidget):
         self._workers = workers
         self._job: Job | None = None
         self._since = 0.0
-        self.text, self._bar = label(), QProgressBar(textVisible=False, accessibleName="Progress")
+        self.text, self._bar = label(), named(QProgressBar(textVisible=False), "Progress")
         self._bar.setFixedWidth(140)
         self.cancel = action(self, "Cancel the work in progress", self._cancel, icon="close")
         button = tool_button(self.cancel)

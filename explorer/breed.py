@@ -26,7 +26,17 @@ from explorer.breed_phenotype import BreedPhenotype
 from explorer.breed_setup import BreedSetup
 from explorer.thumbnails import Painter
 from explorer.workspace import FIRST_START, Workspace
-from widgets.controls import Caption, action, column, holding, panel, row, splitter, tool_button
+from widgets.controls import (
+    Caption,
+    action,
+    column,
+    holding,
+    named,
+    panel,
+    row,
+    splitter,
+    tool_button,
+)
 from widgets.gallery import Gallery
 from widgets.images import heat_image
 from widgets.opengl import opengl
@@ -76,7 +86,7 @@ class BreedWorkspace(Workspace):
             form.edited.connect(self._change_source)
 
     def _lay_out(self) -> None:
-        self.tabs = QTabWidget(accessibleName="Details")
+        self.tabs = named(QTabWidget(), "Details")
         pages = {"Lineage": self.family.lineage_page, "Network": holding(column(self.lab, margin=6)),
                  "Favourites": self.family.shelf_page, "Print": self.phenotype.printing}  # fmt: skip
         for name, page in pages.items():
@@ -177,7 +187,7 @@ class BreedWorkspace(Workspace):
 
     def show_node(self, genome: Genome, node: int) -> None:
         def arrive(slices: NDArray[np.float32]) -> None:
-            values, inside = np.hstack(slices[0, :2]), np.hstack(slices[1, :2]) > 0
+            values, inside = np.hstack([*slices[0, :2]]), np.hstack([*slices[1, :2]]) > 0
             outline = (inside != np.roll(inside, 1, 0)) | (inside != np.roll(inside, 1, 1))
             words = f"Its field from the front and from the side, from {values.min():.3g} (orange) to {values.max():.3g} (blue)."
             self.lab.editor.show_picture(heat_image(values, outline), words)

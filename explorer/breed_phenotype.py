@@ -102,7 +102,7 @@ class BreedPhenotype(QWidget):
 
         def build(progress: Progress) -> _Look:
             workspace = nursery.workspace
-            ghost = other and workspace.shape(other, nursery.resolution, progress).surface
+            ghost = workspace.shape(other, nursery.resolution, progress).surface if other else None
             if printing:
                 check = inspect(workspace, genome, printing, progress)
                 return _Look(check.shape, check.shape.surface, ghost, str(check.measures), check)

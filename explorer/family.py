@@ -38,7 +38,8 @@ class Family(QObject):
         self.recover.setToolTip("Replays the run to find ancestors that were not kept")
         self.recover.hide()
         self.branch = push_button(
-            "Branch from here", lambda: self._selected and self.branched.emit(self._selected)
+            "Branch from here",
+            lambda: self.branched.emit(self._selected) if self._selected else None,
         )
         hint = Caption()
         hint.setText("Other branches are kept.")
@@ -62,7 +63,7 @@ class Family(QObject):
     def show(
         self, snapshot: Snapshot, selected: Individual | None, chosen: Collection[int]
     ) -> None:
-        kept = (*snapshot.landmarks, *snapshot.favourites, *snapshot.drafts)
+        kept = (*snapshot.landmarks, *snapshot.favourites, *snapshot.chosen, *snapshot.drafts)
         champion = [snapshot.head.champion] if snapshot.head.champion.fitness is not None else []
         self._selected = selected
         self._tips = [*(snapshot.family[key] for key in kept), *champion, *filter(None, [selected])]

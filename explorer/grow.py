@@ -26,6 +26,7 @@ from widgets.controls import (
     column,
     holding,
     label,
+    named,
     panel,
     row,
     slider,
@@ -64,7 +65,7 @@ class GrowWorkspace(Workspace):
         self._panels: list[Callable[[Snapshot], object]] = [
             self._show_champion,
             lambda snapshot: self.curves.show_fitness(snapshot.timeline),
-            lambda snapshot: self.visited or self.population.show_population(snapshot.head),
+            lambda now: None if self.visited else self.population.show_population(now.head),
             lambda snapshot: self.curves.show_species(snapshot.timeline),
             lambda snapshot: self.curves.show_sizes(snapshot.timeline),
         ]
@@ -107,6 +108,8 @@ class GrowWorkspace(Workspace):
         self.pace.setToolTip("Generations a second")
         self.pace.valueChanged.connect(self._set_pace)
         self._pace_label.setMinimumWidth(34)
+        pacing = holding(row(label("Pace", "muted"), self.pace, self._pace_label, margin=2))
+        pacing.setFixedWidth(pacing.sizeHint().width())
         self.own_actions = [
             self.run_action, self.step_action, self.restart_action,
             action(self, "Faster", lambda: self.pace.setValue(self.pace.value() + 1), "Ctrl+]"),
@@ -119,7 +122,7 @@ class GrowWorkspace(Workspace):
         ]  # fmt: skip
         self.tools = [
             self.run_action, self.step_action, self.restart_action,
-            holding(row(label("Pace", "muted"), self.pace, self._pace_label, margin=2)),
+            pacing,
             None, self.breed_action, self.undo_action, self.redo_action,
         ]  # fmt: skip
         self.export_actions[:0] = grow_exports(self)
@@ -133,14 +136,14 @@ class GrowWorkspace(Workspace):
             row(self._title, self._resume, self._follow, *tools), self.phenotype.view, grows=1
         )
         self._population = panel(self.population)
-        self.tabs = QTabWidget(accessibleName="History")
+        self.tabs = named(QTabWidget(), "History")
         for page, name in (
             (self.curves, "Curves"),
             (self.family.lineage_page, "Lineage"),
             (self.family.shelf_page, "Favourites"),
         ):
             self.tabs.addTab(page, name)
-        self._left = splitter("grow-left", False, (self._automaton, 410), (self.tabs, 220))
+        self._left = splitter("grow-left", False, (self._automaton, 440), (self.tabs, 190))
         self._right = splitter("grow-right", False, (panel(self.lab), 340), (self._population, 290))
         self.setLayout(
             column(splitter("grow", True, (self.setup, 0), (self._left, 640), (self._right, 420)))
@@ -186,6 +189,7 @@ class GrowWorkspace(Workspace):
         def finish(result: int) -> None:
             editor.deleteLater()
             if result != QDialog.DialogCode.Accepted:
+                self.start_if_empty()
                 return
             if editor.use != "start":
                 self.start_problem(Problem(goal=editor.use, pattern=editor.pattern))

@@ -95,7 +95,7 @@ class GrowPhenotype(QObject):
             development = develop(genome, stage, progress)
             if self.genome is None:  # so that pointing at a cell never waits for a kernel
                 _reasons(genome, development, 0, stage).decision((0,) * len(stage.shape))
-            return development, parent and develop(parent, stage, progress)
+            return development, develop(parent, stage, progress) if parent else None
 
         def arrive(developments: tuple["Development", "Development | None"]) -> None:
             self.genome = genome

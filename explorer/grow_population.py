@@ -14,7 +14,7 @@ from engine.projects.history import Population
 from engine.threads import spread
 from explorer.thumbnails import Thumbnails
 from explorer.worker import Worker
-from widgets.controls import Caption, column, row
+from widgets.controls import Caption, column, named, row
 from widgets.images import frame_image
 from widgets.tiles import TileGrid
 
@@ -28,7 +28,7 @@ class PopulationPanel(QWidget):
         self._films: dict[Genome, Cells] = {}
         self._step = 0
         self.tiles, self._caption = TileGrid("Population", self._picture), Caption("heading")
-        self.order = QComboBox(accessibleName="Order of the population")
+        self.order = named(QComboBox(), "Order of the population")
         self.order.addItems(["By fitness", "By species"])
         self.order.activated.connect(self._arrange)
         self._projector = QTimer(self, interval=120)

@@ -41,7 +41,8 @@ class GrowSetup(QWidget):
         ]
         self.basics = SettingsForm(SearchSettings, "method")
         self.seed = SettingsForm(GrowRecipe, "seed")
-        self.fresh_seed = QCheckBox("New seed for each run", checked=True)
+        self.fresh_seed = QCheckBox("New seed for each run")
+        self.fresh_seed.setChecked(True)
         self.search = SettingsForm(
             SearchSettings, "population", "species_threshold", "stagnation", "novelty"
         )

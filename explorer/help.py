@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from resources import FOLDER
-from widgets.controls import column
+from widgets.controls import column, named
 
 
 def show_help(parent: QWidget, actions: Iterable[QAction]) -> None:
@@ -20,7 +20,7 @@ def show_help(parent: QWidget, actions: Iterable[QAction]) -> None:
             rows.append(
                 f"<tr><td><b>{html.escape(key)}</b>&nbsp;&nbsp;</td><td>{html.escape(name)}</td></tr>"
             )
-    page = QTextBrowser(accessibleName="Help")
+    page = named(QTextBrowser(), "Help")
     text = (FOLDER / "help.html").read_text(encoding="utf-8")
     page.setHtml(
         text.format(shortcuts="".join(dict.fromkeys(rows)), version=version("cppn-explorer"))

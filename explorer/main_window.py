@@ -90,7 +90,7 @@ class MainWindow(QMainWindow):
         if paths := places.abandoned_projects()[:2]:
             names = " and ".join(path.stem for path in paths)
             text = f"CPPN Explorer did not close properly, but your work on {names} was saved."
-            self.banner.say(text, offer=("Reopen", lambda: [self.open(path) for path in paths]))
+            self.banner.say(text, offer=("Reopen", lambda: list(map(self.open, paths))))
 
     def with_grow(self, use: Callable[["GrowWorkspace"], object]) -> None:
         def show(_: object = None) -> None:
@@ -118,7 +118,7 @@ class MainWindow(QMainWindow):
             use(self.breed)
 
         if not opengl.opengl():
-            self.show_page(self.pages.currentWidget())
+            self.show_page(self.current or self.start_page)
             self.complain(opengl.MISSING)
         else:
             show() if self.breed else self._after_importing("explorer.breed", show)
@@ -230,7 +230,7 @@ class MainWindow(QMainWindow):
             action(
                 self,
                 "Grow",
-                lambda: self.with_grow(_start_if_empty),
+                lambda: self.with_grow(lambda grow: grow.start_if_empty()),
                 "Ctrl+2",
                 "sprout-outline",
                 True,
@@ -238,7 +238,7 @@ class MainWindow(QMainWindow):
             action(
                 self,
                 "Breed",
-                lambda: self.with_breed(_start_if_empty),
+                lambda: self.with_breed(lambda breed: breed.start_if_empty()),
                 "Ctrl+3",
                 "cube-outline",
                 True,
@@ -296,9 +296,7 @@ class MainWindow(QMainWindow):
         page.problem_picked.connect(
             lambda problem: self.with_grow(lambda grow: grow.start_problem(problem))
         )
-        page.drawing_wanted.connect(
-            lambda: self.with_grow(lambda grow: (_start_if_empty(grow), grow.draw()))
-        )
+        page.drawing_wanted.connect(lambda: self.with_grow(lambda grow: grow.draw()))
         page.free_wanted.connect(lambda: self.with_grow(lambda grow: grow.start_free()))
         page.solution_picked.connect(
             lambda name: self.with_grow(
@@ -378,11 +376,6 @@ class MainWindow(QMainWindow):
             title = f"{snapshot.path.name if snapshot.path and not places.is_unnamed(snapshot.path) else unnamed} – {TITLE}"
         if title != self.windowTitle():
             self.setWindowTitle(title)
-
-
-def _start_if_empty(workspace: "Workspace") -> None:
-    if workspace.session.snapshot is None and workspace.session.worker.idle:
-        workspace.start_default()
 
 
 def _fill(menu: QMenu, entries: "Actions") -> None:

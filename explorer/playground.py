@@ -12,7 +12,17 @@ from engine.progress import Progress
 from explorer.grow_phenotype import Stage, wraps
 from explorer.worker import Worker
 from widgets.cells import CellView
-from widgets.controls import STRETCH, Caption, action, column, label, row, slider, tool_button
+from widgets.controls import (
+    STRETCH,
+    Caption,
+    action,
+    column,
+    label,
+    named,
+    row,
+    slider,
+    tool_button,
+)
 from widgets.pattern_editor import PAINTING_HINT, StatePalette
 from widgets.theme import set_icon
 
@@ -39,13 +49,7 @@ class PlaygroundWindow(QDialog):
         # A grown pattern depends on its torus, so that is where it starts; copies need room.
         shape = stage.shape if wraps(stage) else [min(LARGEST_SIDE, 12 * max(stage.shape))] * 2
         self.rows, self.columns = (
-            QSpinBox(
-                minimum=least,
-                maximum=LARGEST_SIDE,
-                value=value,
-                accessibleName=name,
-                keyboardTracking=False,
-            )
+            named(QSpinBox(minimum=least, maximum=LARGEST_SIDE, value=value), name)
             for name, least, value in zip(("Rows", "Columns"), stage.shape, shape, strict=True)
         )
         self.play = action(self, "Play", self._follow_play, "Space", "pause", True)
@@ -55,6 +59,7 @@ class PlaygroundWindow(QDialog):
         self._timer.timeout.connect(self._step)
         self._speed.valueChanged.connect(self._follow_play)
         for side in (self.rows, self.columns):
+            side.setKeyboardTracking(False)
             side.valueChanged.connect(self._restart)
         self.cells.painted.connect(self._paint)
         buttons = [self.play, action(self, "Step", self._step, "Right", "step-forward"),

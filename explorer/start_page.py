@@ -13,7 +13,7 @@ from engine.projects.examples import catalogue
 from engine.shapes.settings import STARTERS
 from explorer.places import recent_projects
 from widgets.cards import Card, card_grid, emblem_of, starter_picture
-from widgets.controls import STRETCH, column, label, panel, push_button, row, scrolling
+from widgets.controls import STRETCH, column, label, named, panel, push_button, row, scrolling
 
 
 class StartPage(QWidget):
@@ -30,7 +30,7 @@ class StartPage(QWidget):
         super().__init__()
         self.cards: dict[str, Card] = {}
         self._recent: list[Path] = []
-        self.recent = QListWidget(accessibleName="Recent projects")
+        self.recent = named(QListWidget(), "Recent projects")
         self.recent.setFrameShape(QListWidget.Shape.NoFrame)
         self.recent.setMinimumHeight(44)
         self.recent.itemActivated.connect(self._open_recent)
@@ -60,7 +60,7 @@ class StartPage(QWidget):
                 name,
                 f"{'Grow' if p.goal == 'morphogenesis' else 'Copy'} {p.pattern.name.title()}",
                 emblem_of(p),
-                76,
+                44,
                 partial(self.problem_picked.emit, p),
                 p.title,
             )
@@ -101,7 +101,7 @@ class StartPage(QWidget):
                 name,
                 name.title(),
                 starter_picture(name),
-                96,
+                56,
                 partial(self.origin_picked.emit, name),
                 f"Breed the {name}",
             )

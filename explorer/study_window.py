@@ -37,6 +37,7 @@ from widgets.controls import (
     column,
     holding,
     label,
+    named,
     panel,
     push_button,
     row,
@@ -62,19 +63,17 @@ class StudyWindow(QDialog):
         self._problems: list[Problem] = []
         self._search, self._folder = SearchSettings(), Path()
 
-        self.problems = QListWidget(accessibleName="Problems")
+        self.problems = named(QListWidget(), "Problems")
         for name in PAPER_PROBLEMS:
             self._add_problem(problem_named(name))
-        self.search = QComboBox(accessibleName="Search")
+        self.search = named(QComboBox(), "Search")
         self.search.addItems(list(_SEARCHES))
         self.plan, self.limits = (
             SettingsForm(Plan, "runs", "seed"),
             SettingsForm(Limits, "generations", "seconds"),
         )
-        self.jobs = QSpinBox(minimum=1, maximum=256, value=core_count(), accessibleName="Jobs")
-        self.scheduler = QLineEdit(
-            placeholderText="none: run here", accessibleName="Dask scheduler"
-        )
+        self.jobs = named(QSpinBox(minimum=1, maximum=256, value=core_count()), "Jobs")
+        self.scheduler = named(QLineEdit(placeholderText="none: run here"), "Dask scheduler")
         where = QFormLayout()
         where.addRow("Jobs", self.jobs)
         where.addRow("Scheduler", self.scheduler)
@@ -84,8 +83,8 @@ class StudyWindow(QDialog):
         )
         self.report = push_button("Open the report", self._open_report)
         self.groups, self.runs = (
-            QListWidget(accessibleName="Results"),
-            QListWidget(accessibleName="Runs"),
+            named(QListWidget(), "Results"),
+            named(QListWidget(), "Runs"),
         )
         self.plot = Plot(
             "Best fitness",
@@ -93,7 +92,7 @@ class StudyWindow(QDialog):
         )
         self.banner, self._bar, self._count = (
             Banner(),
-            QProgressBar(textVisible=False, accessibleName="Progress"),
+            named(QProgressBar(textVisible=False), "Progress"),
             Caption(),
         )
 

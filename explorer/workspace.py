@@ -48,14 +48,14 @@ class Workspace(QWidget):
         self.selected: Individual | None = None
         self.chosen: dict[int, Individual] = {}
 
-        self.breed_action = action(self, "Breed\tEnter", self.breed, icon="dna")
+        self.breed_action = action(self, "Breed from chosen\tEnter", self.breed, icon="dna")
         self.more_action = action(
             self, "More like these", lambda: self.breed(False), "Ctrl+M", "dice-multiple-outline"
         )
         self.choose_action = action(
             self,
             "Choose as a parent",
-            lambda: self.selected and self.toggle(self.selected),
+            lambda: self._with_selected(self.toggle),
             "Ctrl+Space",
         )
         self.back_action = action(self, "Previous generation", self._back, "Alt+Left", "arrow-left")
@@ -70,7 +70,7 @@ class Workspace(QWidget):
         self.branch_action = action(
             self,
             "Branch from the selected one",
-            lambda: self.selected and self.branch(self.selected),
+            lambda: self._with_selected(self.branch),
             "Ctrl+B",
         )
         self.edit_actions: Actions = [
@@ -86,8 +86,9 @@ class Workspace(QWidget):
         self.own_actions: Actions = []
         self.tools: list[QAction | QWidget | None] = []
 
-        for source in (self.session, *self.workers[1:]):
-            source.failed.connect(self.failed)
+        self.session.failed.connect(self.failed)
+        for worker in self.workers[1:]:
+            worker.failed.connect(self.failed)
         self.session.replaced.connect(self._replace)
         self.session.changed.connect(self._follow_run)
         self.family.inspected.connect(self.inspect)
@@ -131,7 +132,11 @@ class Workspace(QWidget):
         self.redo_action.setEnabled(self.lab.can_redo or snapshot.can_redo)
         self.back_action.setEnabled(len(snapshot.timeline) > 1 and snapshot.timeline[-2].number > 0)
         self.forward_action.setEnabled(snapshot.next_generation is not None)
-        self.breed_action.setIconText(f"Breed from {len(self.chosen)}" if self.chosen else "Breed")
+        self.breed_action.setIconText(f"Breed from {len(self.chosen) or 'chosen'}")
+
+    def start_if_empty(self) -> None:
+        if self.session.snapshot is None and self.session.worker.idle:
+            self.start_default()
 
     def begin(
         self, make: Callable[[Progress], Run], label: str, then: Callable[[], object] | None = None
@@ -274,6 +279,10 @@ class Workspace(QWidget):
     def refresh_node(self) -> None:
         if self.lab.genome and isinstance(node := self.lab.graph.selected, int):
             self.show_node(self.lab.genome, node)
+
+    def _with_selected(self, use: Callable[[Individual], None]) -> None:
+        if self.selected:
+            use(self.selected)
 
     def _ask_where(self, title: str, kinds: dialogs.Kinds) -> Path | None:
         snapshot = self.session.snapshot

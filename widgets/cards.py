@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QIcon, QImage, QPainter, QPixmap
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton
 
 from engine.automata.patterns import Cells
@@ -15,7 +15,10 @@ from widgets.theme import set_icon
 
 
 class Card(QToolButton):
-    """`picture` is an automaton's frame, an image or the name of an icon."""
+    """`picture` is an automaton's frame, an image or the name of an icon.
+
+    It is at least `side` pixels, and grows with the card.
+    """
 
     def __init__(
         self,
@@ -26,39 +29,39 @@ class Card(QToolButton):
         hint: str = "",
     ) -> None:
         super().__init__()
-        self._picture = picture
-        self.setText(text)
+        self._picture, self._text = picture, text
         self.setAccessibleName(hint or text)
         self.setToolTip(hint)
         self.setProperty("card", True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        self.setToolButtonStyle(
-            Qt.ToolButtonStyle.ToolButtonTextUnderIcon
-            if text
-            else Qt.ToolButtonStyle.ToolButtonIconOnly
-        )
         self.setIconSize(QSize(side, side))
         self.clicked.connect(lambda: slot())
-        self._draw()
+        if isinstance(picture, str):
+            set_icon(self, picture)
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and isinstance(self._picture, np.ndarray):
-            self._draw()
-        super().changeEvent(event)
+    def sizeHint(self) -> QSize:
+        width = max(self.iconSize().width(), self.fontMetrics().horizontalAdvance(self._text))
+        return QSize(width + 6, self.iconSize().height() + 8 + self._text_height())
 
-    def _draw(self) -> None:
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def _text_height(self) -> int:
+        return self.fontMetrics().height() + 6 if self._text else 0
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
         if isinstance(self._picture, str):
-            set_icon(self, self._picture)
             return
-        pixmap = QPixmap(self.iconSize() * 3)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            image = (
-                self._picture if isinstance(self._picture, QImage) else frame_image(self._picture)
-            )
-            draw_fitted(painter, image, QRectF(pixmap.rect()))
-        self.setIcon(QIcon(pixmap))
+        is_image = isinstance(self._picture, QImage)
+        image = self._picture if isinstance(self._picture, QImage) else frame_image(self._picture)
+        margin = 4 if is_image or not self._text else self.width() / 9
+        room = QRectF(self.rect()).adjusted(margin, 4, -margin, -4 - self._text_height())
+        with QPainter(self) as painter:
+            bottom = draw_fitted(painter, image, room).bottom()
+            line = QRectF(0, bottom, self.width(), self._text_height())
+            painter.drawText(line, Qt.AlignmentFlag.AlignCenter, self._text)
 
 
 def starter_picture(name: str) -> QImage:
@@ -66,10 +69,10 @@ def starter_picture(name: str) -> QImage:
 
 
 def emblem_of(problem: Problem) -> Cells:
-    """The target; for replication, three copies of it."""
+    """The target, or a solid's middle layer; for replication, three copies of it."""
     cells = problem.pattern.cells
     if problem.goal == "morphogenesis":
-        return np.pad(cells, 1) if cells.ndim == 3 else cells
+        return np.pad(cells[len(cells) // 2], 1) if cells.ndim == 3 else cells
     return np.kron(np.array([[1, 1], [1, 0]], np.uint8), np.pad(cells, (0, 1)))[:-1, :-1].astype(
         np.uint8
     )

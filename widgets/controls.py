@@ -1,8 +1,9 @@
 """Small controls and containers, made the same way everywhere."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -21,6 +22,8 @@ from PySide6.QtWidgets import (
 )  # fmt: skip
 
 from widgets.theme import set_icon
+
+Widget = TypeVar("Widget", bound=QWidget)
 
 STRETCH = None
 Item = QWidget | QLayout | None
@@ -83,11 +86,17 @@ def push_button(text: str, slot: Callable[[], object], primary: bool = False) ->
     return button
 
 
+def named(widget: Widget, name: str) -> Widget:
+    """The name that a screen reader gives it."""
+    widget.setAccessibleName(name)
+    return widget
+
+
 def slider(name: str, most: int, value: int = 0) -> QSlider:
-    result = QSlider(
-        Qt.Orientation.Horizontal, maximum=most, value=value, pageStep=max(1, most // 10)
-    )
-    result.setAccessibleName(name)
+    result = named(QSlider(Qt.Orientation.Horizontal), name)
+    result.setMaximum(most)
+    result.setValue(value)
+    result.setPageStep(max(1, most // 10))
     return result
 
 
@@ -134,7 +143,7 @@ def panel(*items: Item, grows: int | None = None) -> QFrame:
 def scrolling(layout: QLayout) -> QScrollArea:
     content = holding(layout)
     content.setObjectName("content")
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area = QScrollArea(widgetResizable=True)
     area.setWidget(content)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return area
@@ -162,7 +171,9 @@ class Fold(QWidget):
     def __init__(self, title: str, *items: Item) -> None:
         super().__init__()
         self._content = holding(column(*items))
-        self.toggle = QToolButton(text=title, checkable=True, iconSize=QSize(14, 14))
+        self.toggle = QToolButton()
+        self.toggle.setText(title)
+        self.toggle.setCheckable(True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.toggled.connect(self._open)
         self.setLayout(column(self.toggle, self._content))

@@ -24,7 +24,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         super().__init__(enableMenu=False)
         self.setAccessibleName(title)
         self.setMinimumSize(90, 70)
-        self._title, self._roles = title, lines
+        self._title, self._roles, self._top = title, lines, 0.0
         item = self.getPlotItem()
         item.setMouseEnabled(False, False)
         item.hideButtons()
@@ -75,12 +75,15 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         shown = xs[picks] if len(xs) > 1 else xs[0] + np.array([0, 0.4])
         for name, ys in lines.items():
             self._curves[name].setData(shown, np.resize(ys[picks], len(shown)))
-        top = top or 5 * np.ceil(max(1, *(ys.max() for ys in lines.values())) / 5)
+        top = top or 10 * np.ceil(max(1, *(ys.max() for ys in lines.values())) / 10)
+        if top != self._top:
+            self._top = top
+            self.getAxis("left").setTicks([[(y, f"{y:g}") for y in (0, top / 2, top)]])
         # The axis grows in steps, so that it is seldom redrawn and does not shimmer.
         step = 10 ** np.floor(np.log10(max(10.0, xs[-1]))) / 2
         self.setRange(
             xRange=(0, max(10.0, step * np.ceil(xs[-1] / step))),
-            yRange=(0, top * 1.04),
+            yRange=(0, top * 1.08),
             padding=0.01,
         )
 

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.settings import Settings
-from widgets.controls import STRETCH, label, row, slider
+from widgets.controls import STRETCH, column, label, row, slider
 
 _CHOICE_NAMES = {"von-neumann": "Von Neumann", "radius-2": "Radius 2"}
 _LARGEST_SPIN = 2**31
@@ -53,9 +53,11 @@ class SettingsForm(QWidget):
             editor.widget.setToolTip(f"<p>{field.description}</p>")
             editor.widget.setAccessibleName(title)
             if words:
-                form.addRow(label(title))
-                form.addRow(editor.widget)
-                form.addRow(row(label(words[0], "muted"), STRETCH, label(words[1], "muted")))
+                scale = row(label(words[0], "muted"), STRETCH, label(words[1], "muted"))
+                group = column(label(title), editor.widget, scale)
+                group.setSpacing(0)
+                group.setContentsMargins(0, 2, 0, 6)
+                form.addRow(group)
             elif isinstance(editor.widget, QCheckBox):
                 form.addRow(editor.widget)
             else:
@@ -113,7 +115,8 @@ class SettingsForm(QWidget):
         least = _limit(field, "ge") or _limit(field, "gt") + step * bool(
             _limit(field, "gt", None) is not None
         )
-        spin = QDoubleSpinBox(decimals=0 if whole else 1, singleStep=step, keyboardTracking=False)
+        spin = QDoubleSpinBox(decimals=0 if whole else 1, singleStep=step)
+        spin.setKeyboardTracking(False)
         spin.setRange(least - step * optional, _limit(field, "le"))
         spin.setSpecialValueText("Automatic" if optional else "")
         spin.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)

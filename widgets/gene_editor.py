@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 
 from engine.cppn.genome import ACTIVATIONS, Genome, Link, Node
-from widgets.controls import Caption, column, label, row, slider
+from widgets.controls import Caption, column, label, named, row, slider
 from widgets.images import Picture
 from widgets.network_graph import Gene
 
@@ -24,7 +24,8 @@ class NumberDial(QWidget):
         self.slider = slider(name, _NOTCHES)
         self.slider.setRange(-_NOTCHES, _NOTCHES)
         self.slider.setSingleStep(10)
-        self.box = QDoubleSpinBox(decimals=3, singleStep=0.05, keyboardTracking=False)
+        self.box = QDoubleSpinBox(decimals=3, singleStep=0.05)
+        self.box.setKeyboardTracking(False)
         self.box.setRange(-1e9, 1e9)
         self.box.setFixedWidth(72)
         self.box.setAccessibleName(name)
@@ -64,7 +65,7 @@ class GeneEditor(QWidget):
         self._genome: Genome | None = None
         self._gene: Node | Link | None = None
         self._caption, self.picture = Caption("heading"), Picture("What this node computes")
-        self.function = QComboBox(accessibleName="Function")
+        self.function = named(QComboBox(), "Function")
         self.function.addItems(ACTIVATIONS)
         self.enabled = QCheckBox("Enabled")
         self.bias, self.response, self.weight = (
@@ -105,10 +106,10 @@ class GeneEditor(QWidget):
             " → ".join(map(genome.name_of, gene if isinstance(gene, tuple) else [gene]))
         )
         self.picture.setVisible(link is None)
-        for widget in (self.function, self.bias, self.response):
-            widget.setVisible(node is not None)
-        for widget in (self.enabled, self.weight):
-            widget.setVisible(link is not None)
+        for of_node in (self.function, self.bias, self.response):
+            of_node.setVisible(node is not None)
+        for of_link in (self.enabled, self.weight):
+            of_link.setVisible(link is not None)
         if node:
             self.function.setCurrentText(node.activation)
             self.bias.show_value(node.bias)

@@ -7,7 +7,7 @@ from engine.automata.patterns import LONGEST_SIDE, MOST_STATES, Cells, Pattern
 from engine.errors import UserError
 from widgets.cards import Card
 from widgets.cells import CellView
-from widgets.controls import STRETCH, Banner, action, column, label, push_button, row
+from widgets.controls import STRETCH, Banner, action, column, label, named, push_button, row
 
 PAINTING_HINT = "Drag to paint; the right button erases. Keys: digits, Shift+arrows, Shift+Space."
 USES = {
@@ -52,10 +52,10 @@ class PatternEditor(QDialog):
             Banner(),
         )
         self.rows, self.columns = (
-            QSpinBox(minimum=1, maximum=LONGEST_SIDE, value=value, accessibleName=name)
+            named(QSpinBox(minimum=1, maximum=LONGEST_SIDE, value=value), name)
             for name, value in zip(("Rows", "Columns"), pattern.shape, strict=True)
         )
-        self._use = QComboBox(accessibleName="Use")
+        self._use = named(QComboBox(), "Use")
         for key, text in USES.items():
             self._use.addItem(text, key)
         self._use.setCurrentIndex(self._use.findData(use))

@@ -59,7 +59,7 @@ class Scene(QWidget):
             renderer.camera.view_angle = _VIEW_ANGLE
             for position, intensity in _LIGHTS:
                 renderer.add_light(
-                    pv.Light(position, light_type="camera light", intensity=intensity)
+                    pv.Light(position=position, light_type="camera light", intensity=intensity)
                 )
         self.azimuth, self._elevation, self._zoom = AZIMUTH, ELEVATION, 1.0
         self._framings = [(np.zeros(3), 1.0)] * len(self.renderers)

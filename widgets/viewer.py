@@ -3,10 +3,10 @@
 import numpy as np
 import pyvista as pv
 from numpy.typing import NDArray
-from PySide6.QtGui import QColor
 from vtkmodules.vtkCommonDataModel import vtkPlane
 
-from engine.automata.patterns import STATE_COLOURS, Cells
+from engine.automata.patterns import Cells
+from engine.automata.pictures import PALETTE
 from engine.shapes.mesh import Field
 from engine.shapes.portrait import CLAY, SEED_BLUE
 from engine.shapes.surface import Surface, cubes_of
@@ -73,7 +73,7 @@ class Viewer(Scene):
 
         states = [state for state in np.unique(frame).tolist() if state]
         parts = [polydata_of(cubes(frame == state)) for state in states]
-        tints = [QColor(STATE_COLOURS[state]).getRgb() for state in states]
+        tints = PALETTE[states]
         whole = pv.merge(parts, merge_points=False) if parts else pv.PolyData()
         _fill(
             self._body,

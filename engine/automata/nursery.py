@@ -43,9 +43,11 @@ class AutomatonNursery:
         looks = [self._look(parent) for parent in parents]
         passed: list[Member] = []
         spare: list[Member] = []
-        for _ in range(_ROUNDS):
+        for attempt in range(_ROUNDS):
             progress(len(passed) / (2 * count))
-            brood = [self._propose(parents, turn, breeder, rng) for turn in range(2 * count)]
+            brood = [
+                self._propose(parents, turn, attempt, breeder, rng) for turn in range(2 * count)
+            ]
             for member, look in zip(
                 brood, spread(self._look, [m.genome for m in brood]), strict=True
             ):
@@ -64,15 +66,21 @@ class AutomatonNursery:
         return [passed[index] for index in most_varied(apart, 0, count)]
 
     def _propose(
-        self, parents: Sequence[Genome], turn: int, breeder: Breeder, rng: random.Random
+        self,
+        parents: Sequence[Genome],
+        turn: int,
+        attempt: int,
+        breeder: Breeder,
+        rng: random.Random,
     ) -> Member:
         if not parents:
             genome = breeder.founder(self._world.wiring.first_inputs(2))
             return Member(self._even_handed(genome) if rng.random() < 0.7 else genome)
         main, other = turn % len(parents), rng.randrange(len(parents))
-        child = blend(
-            parents[main], breeder.child(parents[main], parents[other]), rng.uniform(0.2, 1)
-        )
+        child = breeder.child(parents[main], parents[other])
+        for _ in range(attempt // 3):  # some rules have few near neighbours
+            child = breeder.child(child, child)
+        child = blend(parents[main], child, rng.uniform(0.2, 1))
         if parents[main] == self._even_handed(parents[main]) and rng.random() < 0.8:
             child = self._even_handed(child)
         return Member(child, (main,) if main == other else (main, other))
@@ -91,7 +99,9 @@ class AutomatonNursery:
 
 
 def _apart(first: Cells, second: Cells) -> float:
-    return np.count_nonzero(first != second) / max(1, np.count_nonzero(first | second))
+    """The share of the live cells that differ, in the frame where they are most alike."""
+    live = np.maximum(1, ((first | second) > 0).sum(axis=(1, 2)))
+    return float(((first != second).sum(axis=(1, 2)) / live).min())
 
 
 def _is_lively(look: Cells) -> bool:
@@ -101,4 +111,4 @@ def _is_lively(look: Cells) -> bool:
     live = np.count_nonzero(inner)
     for shifted in (frame[:-4, 2:-2], frame[2:-2, :-4]):
         unlike &= inner != shifted
-    return live > 0.06 * frame.size and np.count_nonzero(unlike) > 0.16 * live
+    return bool(live > 0.06 * frame.size and np.count_nonzero(unlike) > 0.16 * live)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.automata.patterns import Cells
 from engine.automata.rule import UNKNOWN, Rule, decide, decide_code, table_size
 from engine.automata.wiring import Wiring
-from engine.kernels import inner_kernel, kernel
+from engine.kernels import inner_kernel, kernel, signed
 
 REPLICAS = 3
 IMPERFECT_PENALTY = 0.9
@@ -123,7 +123,7 @@ def step_plane(rule: Rule, plane: Plane, colony: Colony) -> Colony:
         for cell in range(len(codes)):
             state = table[codes[cell]]
             if state == UNKNOWN:
-                state = np.uint8(decide_code(rule, np.int64(codes[cell])))
+                state = np.uint8(decide_code(rule, signed(codes[cell])))
                 table[codes[cell]] = state
             following[cell] = state
         return colony_of(following, height, width, top, left)
@@ -182,7 +182,7 @@ def _highest_below(matches: NDArray[np.uint16], ceiling: np.uint16) -> tuple[int
     times = np.int32(0)
     for i in range(len(matches)):
         times = np.int32(times + np.int32(matches[i] == highest))
-    return np.int64(highest), np.int64(times)  # type: ignore[return-value]
+    return signed(highest), signed(times)
 
 
 @kernel

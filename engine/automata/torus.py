@@ -59,18 +59,23 @@ def _decide_cell(rule: Rule, torus: Torus, cells: Cells, cell: int) -> int:
 
 
 @inner_kernel
+def code_at(torus: Torus, cells: Cells, cell: int, states: int) -> np.uint64:
+    """The entry of the rule's table that decides this cell."""
+    code = np.uint64(cell if torus.positions.shape[1] else 0)
+    for n in range(torus.neighbours.shape[1]):
+        code = code * np.uint64(states) + cells[torus.neighbours[cell, n]]
+    return code
+
+
+@inner_kernel
 def step_torus(rule: Rule, torus: Torus, cells: Cells, following: Cells) -> None:
-    table, neighbours = rule.table, torus.neighbours
+    table = rule.table
     if len(table) == 0:
         for cell in range(len(cells)):
             following[cell] = _decide_cell(rule, torus, cells, cell)
         return
-    states = np.uint64(rule.network.outputs)
-    located = torus.positions.shape[1] > 0
     for cell in range(len(cells)):
-        code = np.uint64(cell if located else 0)
-        for n in range(neighbours.shape[1]):
-            code = code * states + cells[neighbours[cell, n]]
+        code = code_at(torus, cells, cell, rule.network.outputs)
         if table[code] == UNKNOWN:
             table[code] = _decide_cell(rule, torus, cells, cell)
         following[cell] = table[code]

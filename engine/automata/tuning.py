@@ -10,7 +10,7 @@ from engine.automata.rule import UNKNOWN, Rule, decide_code, new_rule
 from engine.automata.scoring import Arena, score_rule
 from engine.cppn.genome import ACTIVATIONS
 from engine.cppn.network import Network
-from engine.kernels import inner_kernel, kernel
+from engine.kernels import inner_kernel, kernel, signed
 
 _FUNCTIONS = len(ACTIVATIONS)
 _LIMIT = 30.0
@@ -48,7 +48,7 @@ def _nudged(value: float, sigma: float) -> float:
 @inner_kernel
 def _mutate(network: Network) -> None:
     node = network.order[_below(len(network.order))]
-    first, end = np.int64(network.first_link[node]), np.int64(network.first_link[node + 1])
+    first, end = signed(network.first_link[node]), signed(network.first_link[node + 1])
     link = first + _below(end - first)
     sigma = 0.04 * 40.0 ** np.random.random()
     kind = np.random.random()
@@ -149,7 +149,7 @@ def _redraw(network: Network) -> None:
         if regularity == 1:
             weight = np.random.standard_normal()
         for link in range(network.first_link[node], network.first_link[node + 1]):
-            slot = np.int64(network.source_slot[link])
+            slot = signed(network.source_slot[link])
             if slot < 62 and ignored >> slot & 1:
                 network.weight[link] = 0.0
             elif regularity and slot < network.inputs:

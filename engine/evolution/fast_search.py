@@ -2,9 +2,11 @@
 
 Each generation is NEAT's offspring, briefly tuned; a few copies of the best, each with a silent new
 node and a long climb; and newcomers, fresh networks with a long climb, which escape deception.
+If that goes on for long, two finishers a generation try to patch the best rules' last wrong cells.
 """
 
 import random
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 from engine.cppn.genome import ACTIVATIONS, Genome, Link, Node
@@ -24,18 +26,29 @@ class Effort(NamedTuple):
     """How readily a climb takes a step down."""
     drawing: int = 0
     """Start from the best of this many random draws of the genome's numbers and functions."""
+    finishing: bool = False
+    """Instead of climbing, add nodes for exceptions. The result cannot be tuned further."""
 
 
 class TunableTask(Task, Protocol):
+    @property
+    def can_finish(self) -> bool: ...
+
+    def can_tune(self, genome: Genome) -> bool: ...
+
     def tune(self, genome: Genome, effort: Effort, seed: int, progress: Progress) -> Judged: ...
 
 
 NEWCOMER_SHARE, SPECIALIST_SHARE = 0.12, 0.03
 NEWCOMER_HIDDEN = (0, 0, 0, 1, 1, 2)
+FINISHING_FROM = 40
+"""The generation. Waiting gives the small, readable solutions time to turn up."""
+FINISHERS = 2
 UNTUNED = Effort(0)
 OFFSPRING = Effort(1e5)
 SPECIALIST = Effort(4e6, least_patience=150, heat=0.02)
 NEWCOMER = Effort(5e6, least_patience=20, heat=0.12, drawing=20)
+FINISHER = Effort(0, finishing=True)
 
 
 class FastSearch(NeatSearch):
@@ -43,13 +56,15 @@ class FastSearch(NeatSearch):
 
     def __init__(self, task: TunableTask, settings: SearchSettings) -> None:
         super().__init__(task, settings)
-        self._tune = task.tune
+        self._tuner = task
         self._newcomers = max(1, round(NEWCOMER_SHARE * settings.population))
         self._specialists = max(1, round(SPECIALIST_SHARE * settings.population))
 
     def warm_up(self) -> Genome:
         genome = super().warm_up()
-        self._tune(genome, Effort(0, drawing=1), 0, unwatched)
+        self._tuner.tune(genome, Effort(0, drawing=1), 0, unwatched)
+        if self._tuner.can_finish:
+            self._tuner.tune(genome, FINISHER, 0, unwatched)
         return genome
 
     def _places_for_offspring(self) -> int:
@@ -66,12 +81,21 @@ class FastSearch(NeatSearch):
     ) -> Cohort:
         # Elites, which already have a fitness, live on exactly as they are.
         plans = [(member, OFFSPRING if member.fitness is None else UNTUNED) for member in brood]
-        best = sorted(range(len(cohort.members)), key=lambda i: cohort.members[i].standing)[::-1]
+        members = cohort.members
+        ranked = sorted(range(len(members)), key=lambda i: members[i].standing, reverse=True)
+        tunable = (index for index in ranked if self._tuner.can_tune(members[index].genome))
+        best = list(islice(tunable, 3 * self._specialists))
         for index in best[: self._specialists]:
-            genome = self._with_silent_node(cohort.members[index].genome, breeder, rng)
+            genome = self._with_silent_node(members[index].genome, breeder, rng)
             plans.append((Member(genome, (index,)), SPECIALIST))
-        while len(plans) < self._settings.population:
+        stuck = cohort.number >= FINISHING_FROM and members[ranked[0]].fitness != 1.0
+        finishers = (
+            min(FINISHERS, self._newcomers - 1) if stuck and best and self._tuner.can_finish else 0
+        )
+        while len(plans) < self._settings.population - finishers:
             plans.append((Member(self._blank(breeder, rng)), NEWCOMER))
+        for index in rng.choices(best, k=finishers):
+            plans.append((members[index]._replace(parents=(index,)), FINISHER))
 
         seeds = [rng.getrandbits(31) for _ in plans]
         started: list[int] = []
@@ -80,15 +104,17 @@ class FastSearch(NeatSearch):
             member, effort = plans[index]
             started.append(index)
             share = len(started) / len(plans)
-            judged = self._tune(member.genome, effort, seeds[index], lambda _: progress(share))
-            return judged if effort is UNTUNED else self._tidied(judged)
+            judged = self._tuner.tune(
+                member.genome, effort, seeds[index], lambda _: progress(share)
+            )
+            # Patched genomes are dead ends, so only a new record is worth a place.
+            if effort.finishing and judged.fitness <= members[ranked[0]].standing[0]:
+                return Judged(member.genome, member.standing[0], member.merit, judged.evaluations)
+            return judged
 
         # Longest first, so that the threads finish together.
         judged = spread(tune, range(len(plans) - 1, -1, -1))[::-1]
         return self._gather(cohort, [m for m, _ in plans], judged, species, breeder, rng, progress)
-
-    def _tidied(self, judged: Judged) -> Judged:
-        return judged
 
     def _blank(self, breeder: Breeder, rng: random.Random) -> Genome:
         """Fully linked, for the task to fill with random numbers."""

@@ -25,7 +25,8 @@ def pedigree_of(family: Mapping[int, Individual], tips: Iterable[Individual]) ->
             if ancestor.id in everyone:
                 break
             everyone[ancestor.id] = ancestor
-    children, roots = defaultdict(list), list[Individual]()
+    children: dict[int | None, list[Individual]] = defaultdict(list)
+    roots: list[Individual] = []
     for _, individual in sorted(everyone.items(), reverse=True):
         parent = individual.parents[0] if individual.parents else None
         (children[parent] if parent in everyone else roots).append(individual)

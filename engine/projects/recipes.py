@@ -49,11 +49,11 @@ class GrowRecipe(_Seeded):
         return self.problem.title
 
     def build_search(self, assets: Assets, progress: Progress) -> Search:
-        from engine.automata.task import AutomatonTask
+        from engine.automata.tuner import AutomatonTuner
         from engine.evolution.fast_search import FastSearch
         from engine.evolution.neat_search import NeatSearch
 
-        task = AutomatonTask(self.problem)
+        task = AutomatonTuner(self.problem)
         method = FastSearch if self.search.method == "fast" else NeatSearch
         search = method(task, self.search)
         search.warm_up()

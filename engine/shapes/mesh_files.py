@@ -1,6 +1,7 @@
 """Reads mesh files, each format with the library that reads it best."""
 
 import re
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -78,7 +79,7 @@ def _checked(mesh: Mesh) -> Mesh:
         )
     if mesh.faces.min() < 0 or mesh.faces.max() >= len(mesh.vertices):
         raise UserError("some faces use vertices that are missing; it may be cut short.")
-    if not (np.abs(mesh.vertices) < 1e30).all(axis=1)[mesh.faces].all():
+    if not np.take((np.abs(mesh.vertices) < 1e30).all(axis=1), mesh.faces).all():
         raise UserError("some vertices are NaN or infinite.")
     mesh = welded(mesh)
     if not len(mesh.faces):
@@ -120,12 +121,22 @@ def _read_with_vtk(path: Path, head: bytes) -> _Read:
         complaints.append(text.strip().rpartition("): ")[2])
 
     complain.CallDataType = "string0"  # type: ignore[attr-defined]
-    reader = getattr(vtkIOGeometry, f"vtk{path.suffix[1:].upper()}Reader")()
-    reader.SetFileName(str(path))
+    kind = path.suffix[1:].upper()
+    reader = getattr(vtkIOGeometry, f"vtk{kind}Reader")()
     for speaker in (reader, reader.GetExecutive()):
         speaker.AddObserver("ErrorEvent", complain)
         speaker.AddObserver("WarningEvent", lambda source, event: None)
-    reader.Update()
+    with tempfile.TemporaryDirectory() as folder:
+        # VTK's readers know no byte-order mark, and its STL reader only lower case.
+        plain = Path(folder, "mesh")
+        with (
+            path.open(encoding="utf-8-sig", errors="ignore") as source,
+            plain.open("w", encoding="utf-8") as copy,
+        ):
+            while text := source.read(2**22):
+                copy.write(text.lower() if kind == "STL" else text)
+        reader.SetFileName(str(plain))
+        reader.Update()
     if complaints:
         raise _unreadable(path, complaints[0])
     _check_count(reader.GetOutput().GetNumberOfPolys())

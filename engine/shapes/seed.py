@@ -128,7 +128,7 @@ class Seed:
                 )
             elif needed > resolution:
                 notes.append(f"Walls of {wall:.2g} mm may get holes at {resolution}³; {cure}.")
-            elif share > 0.01:
+            elif share > 0.025:
                 notes.append(
                     f"{share:.0%} of the surface is thinner than a voxel at {resolution}³ and may be lost."
                 )

@@ -73,7 +73,7 @@ class Solid:
         other = (
             winding_numbers(cast(in_voxels(closed.vertices, size), closed.faces, size), size) > 0
         )
-        return np.count_nonzero(own & other) / max(1, np.count_nonzero(own | other))
+        return int(np.count_nonzero(own & other)) / max(1, int(np.count_nonzero(own | other)))
 
     def field(self, size: int, progress: Progress = unwatched) -> Field:
         """In voxels. With no surface to measure from, −`size` everywhere."""
@@ -131,7 +131,7 @@ class Solid:
             for first in range(0, len(places), _CAP_QUERIES):
                 progress(first / len(places))
                 # A hair off the lattice, to the side that `cast` takes for a point on a face.
-                chunk = places[first : first + _CAP_QUERIES] + (1e-4, 1e-4, 1e-3)
+                chunk = places[first : first + _CAP_QUERIES] + np.array([1e-4, 1e-4, 1e-3])
                 shares.append(tree.winding_number(np.ascontiguousarray(chunk)))
             return np.concatenate(shares)
 

@@ -57,7 +57,7 @@ def surface_of(field: Field) -> Surface:
     """`field` has been through `settle`."""
     # Only the box round the solid is searched, with a margin for the normals' differences.
     inside = field > 0
-    columns = inside.any(axis=0)
+    columns = np.asarray(inside.any(axis=0))
     spans = [
         np.flatnonzero(a)
         for a in (inside.any(axis=(1, 2)), columns.any(axis=1), columns.any(axis=0))
@@ -77,8 +77,8 @@ def surface_of(field: Field) -> Surface:
     contour.Update()
     result = contour.GetOutput()
     # VTK's fastest axis is x and ours is z. Reversing the axes mirrors, so the faces reverse too.
-    voxels = vtk_to_numpy(result.GetPoints().GetData())[:, ::-1] + np.float32(
-        [s.start for s in box]
+    voxels = vtk_to_numpy(result.GetPoints().GetData())[:, ::-1] + np.array(
+        [s.start for s in box], np.float32
     )
     faces = vtk_to_numpy(result.GetPolys().GetConnectivityArray()).reshape(-1, 3)[:, ::-1]
     return Surface(

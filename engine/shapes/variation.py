@@ -182,4 +182,4 @@ class Variator:
 
     def _output(self, genome: Genome, points: Points) -> Points:
         slots = probe(program_of(genome, self._ds), points)[0]
-        return np.nan_to_num(slots[len(genome.inputs)]).astype(np.float64)
+        return np.asarray(np.nan_to_num(slots[len(genome.inputs)]), np.float64)

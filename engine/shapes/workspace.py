@@ -94,12 +94,12 @@ class Workspace:
     def _survivors(
         self, parts: Parts, program: Program, seed: Sampled, size: int
     ) -> NDArray[np.bool_]:
-        keep = parts.sizes >= DEBRIS_SHARE * parts.sizes.sum()
+        keep: NDArray[np.bool_] = parts.sizes >= DEBRIS_SHARE * parts.sizes.sum()
         if len(keep) <= 1:
             return keep
         if self.single_piece:
             nearness = np.where(keep | ~keep.any(), parts.nearest_to_centre, np.inf)
-            return np.arange(len(keep)) == nearness.argmin()
+            return np.asarray(np.arange(len(keep)) == nearness.argmin())
         # Each part of the seed lives on in the largest piece that comes from it.
         _, read_at = probe(program, parts.deepest * (2 / (size - 1)) - 1)
         voxels = np.rint((np.nan_to_num(read_at).clip(-1, 1) + 1) * ((size - 1) / 2)).astype(int)

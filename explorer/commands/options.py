@@ -30,10 +30,12 @@ class ProblemOptions:
     """Pixels across one cell of a picture, if measuring them gives the wrong size."""
 
     def problem(self, name: str) -> Problem:
-        problem = problem_named(name, self.pattern and self._read(self.pattern))
-        return problem.changed(steps=self.steps, start=self.start and self._read(self.start))
+        problem = problem_named(name, self._read(self.pattern))
+        return problem.changed(steps=self.steps, start=self._read(self.start))
 
-    def _read(self, path: Path) -> Pattern:
+    def _read(self, path: Path | None) -> Pattern | None:
+        if path is None:
+            return None
         if path.suffix.lower() in MESH_SUFFIXES or str(path) in STARTERS:
             from engine.voxel_targets import target_from
 

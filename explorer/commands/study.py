@@ -70,6 +70,7 @@ def study(
 
         bar(0, "Writing the report")
         write_report(plan, results, out, bar)
+    groups = grouped(results)
     rows = [
         {
             "problem": group.problem.name,
@@ -79,12 +80,11 @@ def study(
             "mean_generations": group.generations and group.generations.mean,
             "median_seconds": group.median_seconds,
         }
-        for group in grouped(results)
+        for group in groups
     ]
     lines = [
-        "{problem} ({search}): {solved} of {runs} solved, median {median_seconds:.2f} s".format(
-            **row
-        )
-        for row in rows
+        f"{group.problem.name} ({group.method}): {len(group.solutions)} of {len(group.results)} "
+        f"solved, median {group.median_seconds:.2f} s"
+        for group in groups
     ]
     report({"problems": rows}, "\n".join([*lines, f"Wrote {out / REPORT_FILE}."]), as_json)

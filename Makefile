@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# On Linux the GUI tests and benchmarks get a screen of their own.
+SCREEN := $(if $(filter Linux,$(shell uname)),xvfb-run -a -s "-screen 0 1920x1080x24" env QT_QPA_PLATFORM=xcb)
+
+.PHONY: run setup test lint bench
+
+run: setup
+	$(BIN)/cppn-explorer
+
+setup: .venv/run.stamp
+	@sh scripts/system_packages.sh run
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	@sh scripts/system_packages.sh test
+	$(SCREEN) $(BIN)/pytest
+
+# One part alone: make bench ONLY=shapes
+bench: .venv/dev.stamp
+	@sh scripts/system_packages.sh test
+	$(SCREEN) $(BIN)/python -m tests.benchmarks $(ONLY)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "CPPN Explorer needs Python 3.11 or newer: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || sh scripts/system_packages.sh venv
+	$(PYTHON) -m venv .venv
+
+.venv/run.stamp: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/dev.stamp: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	@touch $@ .venv/run.stamp

@@ -1,0 +1,121 @@
+import csv
+import multiprocessing
+import subprocess
+import sys
+import time
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+
+from engine.automata.patterns import built_in
+from engine.automata.problems import Problem, problem_named
+from engine.errors import UserError
+from engine.evolution.settings import SearchSettings
+from engine.projects.limits import Limits
+from engine.studies.plan import Plan
+from engine.studies.report import write_report
+from engine.studies.runner import run_study
+from engine.studies.summary import Group, grouped
+
+NAMES = ("mosaic-morphogenesis", "border-morphogenesis")
+PLAN = Plan(problems=[problem_named(name) for name in NAMES], methods=("fast", "paper"), runs=4,
+            search=SearchSettings(population=40), limits=Limits(generations=10))  # fmt: skip
+
+
+def timeless(results):
+    return [result.changed(seconds=0) for result in results]
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    return timeless(run_study(PLAN, tmp_path_factory.mktemp("study"), jobs=1))
+
+
+def test_two_jobs_give_the_same_even_if_a_worker_dies(expected, tmp_path):
+    arrivals = []
+
+    def kill_a_worker(result):
+        arrivals.append(result)
+        if len(arrivals) == 2:
+            multiprocessing.active_children()[0].kill()
+
+    assert timeless(run_study(PLAN, tmp_path, jobs=2, watch=kill_a_worker)) == expected
+    assert not multiprocessing.active_children()
+
+
+def test_a_dask_cluster_gives_the_same_even_if_a_worker_dies(expected, tmp_path):
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        host="127.0.0.1",
+        n_workers=2,
+        threads_per_worker=1,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        silence_logs=50,
+    ) as cluster:
+        victims = [cluster.workers[0].process.process]
+        results = run_study(
+            PLAN,
+            tmp_path,
+            scheduler=cluster.scheduler_address,
+            watch=lambda _: victims and victims.pop().kill(),
+        )
+    assert timeless(results) == expected
+
+
+def test_a_killed_study_goes_on_where_it_stopped(expected, tmp_path):
+    options = f"--search both --runs 4 --population 40 --generations 10 --jobs 1 --out {tmp_path}"
+    with subprocess.Popen(
+        [sys.executable, "-m", "main", "study", *NAMES, *options.split()]
+    ) as process:
+        while not (kept := list(tmp_path.glob("runs/[!.]*.json"))):
+            assert process.poll() is None
+            time.sleep(0.01)
+        process.kill()
+    written = kept[0].stat().st_mtime_ns
+    assert timeless(run_study(PLAN, tmp_path)) == expected
+    assert kept[0].stat().st_mtime_ns == written
+    with pytest.raises(UserError, match="other settings"):
+        run_study(PLAN.changed(seed=5), tmp_path)
+
+
+def test_a_folder_with_other_files_is_left_alone(tmp_path):
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.raises(UserError, match="other files"):
+        run_study(PLAN, tmp_path)
+
+
+def test_the_statistics(expected):
+    sample = expected[0]
+    results = [sample.changed(solved_at=n, best=(0.5,) * (n - 1) + (1.0,)) for n in (1, 3)]
+    group = Group(
+        PLAN.problems[0], "paper", results + [sample.changed(solved_at=None, best=(0.2,))] * 8
+    )
+    assert group.success_interval == pytest.approx((0.0567, 0.5098), abs=1e-4)
+    assert (group.generations.mean, group.generations.sigma, group.published.mean_generations) == (
+        2,
+        1,
+        1.2,
+    )
+    assert group.curves()["share solved"].tolist() == [0.1, 0.1, 0.2]
+    assert [len(group.results) for group in grouped(expected)] == [4] * 4
+
+
+def test_the_report_keeps_names_as_text(tmp_path):
+    name = "=1+1 <script>alert(1)</script> $x^$ ../&"
+    problem = Problem(goal="morphogenesis", pattern=built_in("mosaic").changed(name=name))
+    plan = PLAN.changed(problems=[problem], methods=("fast",), runs=2)
+    write_report(plan, run_study(plan, tmp_path, jobs=1), tmp_path)
+    tags, parser = [], HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.feed((tmp_path / "report.html").read_text())
+    assert "script" not in dict(tags)
+    assert [a["src"][:11] for tag, a in tags if tag == "img"] == ["data:image/"] * 3
+    [figure] = tmp_path.glob("figures/*.svg")
+    assert problem.title in ElementTree.parse(figure).getroot().itertext()
+    for table in ("runs", "table3", "table4"):
+        with (tmp_path / f"{table}.csv").open(encoding="utf-8") as file:
+            assert list(csv.reader(file))[1][0] == f"'{problem.name}"
+    assert len(list(tmp_path.glob("genomes/*.json"))) == 2

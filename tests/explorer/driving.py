@@ -1,0 +1,79 @@
+"""Drives the real window with mouse and key events."""
+
+import time
+
+from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+
+
+def pause(milliseconds):
+    """Unlike QTest.qWait, this lets the worker threads run."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, Qt.TimerType.PreciseTimer, loop.quit)
+    loop.exec()
+
+
+def until(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the window never got there"
+        pause(2)
+
+
+def settle(window):
+    def quiet():
+        return all(worker.idle for worker in window.workers()) and (
+            not window.breed or window.breed.phenotype.settled
+        )
+
+    until(lambda: quiet() and (pause(30) or quiet()))
+
+
+def focus(window):
+    window.activateWindow()
+    until(window.isActiveWindow, 10)
+
+
+def click(widget, at=None, button=LEFT):
+    """`at` is a point or a box in the widget."""
+    widget = (
+        widget.viewport() if hasattr(widget, "viewport") else getattr(widget, "plotter", widget)
+    )
+    point = (
+        widget.rect().center()
+        if at is None
+        else QPointF(at.center() if hasattr(at, "center") else at).toPoint()
+    )
+    QTest.mouseClick(widget, button, pos=point)
+
+
+def drag(widget, start, *points):
+    QTest.mousePress(widget, LEFT, pos=QPointF(start).toPoint())
+    for point in points:
+        QTest.mouseMove(widget, QPointF(point).toPoint())
+    QTest.mouseRelease(widget, LEFT, pos=QPointF(points[-1]).toPoint())
+
+
+def press(*keys):
+    for key in keys:
+        combination = QKeySequence(key)[0]
+        target = QApplication.focusWidget() or QApplication.activeWindow()
+        QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+
+
+def click_tool(window, action):
+    click(next(owner for owner in action.associatedObjects() if owner.inherits("QToolButton")))
+
+
+def menu_action(window, text):
+    menus = window.menuBar().findChildren(type(window._own_menu))
+    return next(
+        action
+        for menu in menus
+        for action in menu.actions()
+        if action.text().replace("&", "").startswith(text)
+    )

@@ -1,0 +1,152 @@
+"""Seeded random use of the real window."""
+
+import random
+from collections import Counter
+from unittest.mock import patch
+
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QInputDialog,
+    QSlider,
+    QTabWidget,
+)
+
+from explorer import dialogs
+from tests.explorer.driving import LEFT, RIGHT, click, drag, focus, pause, press, until
+
+KEYS = ["Space", "Return", "Left", "Right", "Up", "Down", "Escape", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+Space",
+        "Ctrl+D", "Ctrl+K", "Ctrl+Return", "Alt+Left", "Alt+Right", "Ctrl+R", "Ctrl+2", "Ctrl+3"]  # fmt: skip
+# They end the session, leave the window, or take seconds each.
+AVOIDED = (
+    "Quit",
+    "Study",
+    "Resolution series",
+    "Compare evolvability",
+    "Picture",
+    "Object",
+    "Grow it",
+)
+
+
+class Monkey:
+    def __init__(self, window, folder, seed):
+        self.window, self.folder, self.rng = window, folder, random.Random(seed)
+        self.done = Counter()
+
+    def play(self, count):
+        moves = {
+            self.key: 10,
+            self.poke: 10,
+            self.button: 2,
+            self.slide: 2,
+            self.menu: 2,
+            self.tab: 1,
+            self.breed: 1,
+            self.file: 0.3,
+        }
+        with (
+            patch.object(QFileDialog, "getSaveFileName", self._path_to_save),
+            patch.object(QFileDialog, "getOpenFileName", self._path_to_open),
+            patch.object(QFileDialog, "getExistingDirectory", lambda *_: str(self.folder)),
+            patch.object(QInputDialog, "getInt", lambda *_: (5, True)),
+            patch.object(dialogs, "agrees", lambda *_: True),
+        ):
+            for _ in range(count):
+                self._return_to_the_window()
+                move = self.rng.choices(list(moves), list(moves.values()))[0]
+                self.done[move() or move.__name__] += 1
+                pause(self.rng.choice([0, 0, 1, 5, 30]))
+                # It acts in mid-task, but does not pile up more than a person could.
+                until(
+                    lambda: sum(len(worker._unfinished) for worker in self.window.workers()) < 12,
+                    120,
+                )
+
+    def _return_to_the_window(self):
+        for dialog in self.window.findChildren(QDialog):
+            if dialog.isVisible():
+                dialog.accept() if self.rng.random() < 0.5 else dialog.reject()
+        while popup := QApplication.activePopupWidget():
+            popup.close()
+        until(lambda: self.window.isActiveWindow() or focus(self.window))
+
+    def _path_to_save(self, *_):
+        return str(self.folder / f"saved {self.rng.randrange(4)}"), ""
+
+    def _path_to_open(self, *_):
+        return str(self.rng.choice(sorted(self.folder.glob("*.*")) or [""])), ""
+
+    def _visible(self, kind):
+        found = [
+            w
+            for w in self.window.pages.currentWidget().findChildren(kind)
+            if w.isVisible() and w.isEnabled()
+        ]
+        return self.rng.choice(found) if found else None
+
+    def _point_in(self, widget):
+        return QPointF(self.rng.random() * widget.width(), self.rng.random() * widget.height())
+
+    def key(self):
+        press(key := self.rng.choice(KEYS))
+        return key
+
+    def poke(self):
+        if workspace := self.window.current:
+            views = [workspace.lab.graph, workspace.family.lineage, workspace.family.shelf]
+            if workspace is self.window.grow:
+                view = workspace.phenotype.view
+                views += [workspace.population.tiles] * 3 + [
+                    workspace.curves.fitness,
+                    view.cells,
+                    view.filmstrip,
+                ]
+            else:
+                views += [workspace.gallery] * 3
+            view = self.rng.choice([view for view in views if view.isVisible()])
+            click(view, self._point_in(view), self.rng.choice([LEFT, LEFT, RIGHT]))
+
+    def button(self):
+        if button := self._visible(QAbstractButton):
+            click(button)
+
+    def slide(self):
+        if bar := self._visible(QSlider):
+            share = (bar.value() - bar.minimum()) / max(1, bar.maximum() - bar.minimum())
+            drag(
+                bar,
+                QPointF(7 + share * (bar.width() - 14), bar.height() / 2),
+                self._point_in(bar),
+                self._point_in(bar),
+            )
+
+    def tab(self):
+        if tabs := self._visible(QTabWidget):
+            click(tabs.tabBar(), self._point_in(tabs.tabBar()))
+
+    def menu(self):
+        actions = [
+            a
+            for menu in self.window.menuBar().findChildren(type(self.window._own_menu))
+            for a in menu.actions()
+        ]
+        action = self.rng.choice(
+            [
+                a
+                for a in actions
+                if a.text() and not a.menu() and not a.text().replace("&", "").startswith(AVOIDED)
+            ]
+        )
+        name = action.text()
+        action.trigger()
+        return name
+
+    def breed(self):
+        press("Ctrl+Space", "Return")
+
+    def file(self):
+        press(self.rng.choice(["Ctrl+O", "Ctrl+S", "Ctrl+Shift+S"]))

@@ -1,0 +1,188 @@
+import numpy as np
+import pytest
+import trimesh
+from PIL import Image
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QDialog, QInputDialog
+
+from tests.explorer.driving import LEFT, click, click_tool, drag, menu_action, press, settle, until
+from tests.samples import snowman
+from widgets import opengl
+
+
+def head(breed):
+    return breed.session.snapshot.head
+
+
+def choose_and_breed(window, *tiles):
+    gallery = window.breed.gallery
+    parents = [gallery.tiles[tile] for tile in tiles]
+    for tile in tiles:
+        click(gallery, gallery.box_of(tile))
+    press("Return")
+    settle(window)
+    return parents
+
+
+def drop(window, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+    details = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
+    for event in (
+        QDragEnterEvent(QPoint(400, 300), *details),
+        QDropEvent(QPointF(400, 300), *details),
+    ):
+        QApplication.sendEvent(window, event)
+
+
+def pixels(widget):
+    image = widget.plotter.grabFramebuffer()
+    return (
+        np.frombuffer(image.constBits(), np.uint8)
+        .reshape(image.height(), image.width(), 4)
+        .astype(int)
+    )
+
+
+def test_from_a_dropped_mesh_to_an_export(window, answer, tmp_path):
+    snowman().export(tmp_path / "Snowman.STL", "stl")
+    drop(window, tmp_path / "Snowman.STL")
+    settle(window)
+    breed = window.breed
+    blue, _, red, _ = np.moveaxis(pixels(breed.gallery), -1, 0)
+    tiles = [
+        tile for band in np.array_split(red - blue, 4) for tile in np.array_split(band, 4, axis=1)
+    ]
+    assert (tiles[0] < -30).mean() > 0.1 and all((tile > 30).mean() > 0.08 for tile in tiles[1:])
+    for generation in (2, 3, 4):
+        parents = choose_and_breed(window, 2, 7)
+        assert (
+            head(breed).generation.number == generation
+            and list(breed.gallery.tiles[-2:]) == parents
+        )
+    answer(tmp_path / "child")
+    press("Ctrl+E")
+    settle(window)
+    assert (
+        "watertight" in window.banner.text and trimesh.load_mesh(tmp_path / "child.stl").is_volume
+    )
+
+    before = head(breed)
+    (tmp_path / "cut.stl").write_bytes((tmp_path / "Snowman.STL").read_bytes()[:5000])
+    drop(window, tmp_path / "cut.stl")
+    settle(window)
+    assert "cut short" in window.banner.text and head(breed) is before
+
+
+def test_keys_history_branches_and_favourites(window, breed):
+    first = head(breed)
+    press("Right", "Down", "Ctrl+D", "Space", "Return")
+    settle(window)
+    favourite, second = first.individuals[5], head(breed)
+    assert second.generation.chosen == breed.session.snapshot.favourites == (favourite.id,)
+    press("Alt+Left")
+    settle(window)
+    assert head(breed) == first and list(breed.chosen) == [favourite.id]
+    press("Ctrl+M")
+    settle(window)
+    assert head(breed).generation.number == 1 and head(breed).individuals[-1] == favourite
+    press("Ctrl+Z")
+    settle(window)
+    [other] = choose_and_breed(window, 1)
+    lineage = breed.family.lineage
+    assert {favourite.id, other.id} <= lineage.pedigree.places.keys()
+    click(lineage, lineage.box_of(favourite.id))
+    click(breed.family.branch)
+    settle(window)
+    assert head(breed) == first and list(breed.chosen) == [favourite.id]
+
+
+def test_the_viewer(window, breed):
+    phenotype = breed.phenotype
+    assert len(phenotype.look.shape.field) == 128 and "mm" in phenotype.measures.text()
+    pictures = [pixels(phenotype.viewer)]
+    for change in (
+        lambda: press("Ctrl+H"),
+        lambda: phenotype.cut.setValue(50),
+        lambda: press("Ctrl+U"),
+        lambda: drag(phenotype.viewer.plotter, QPointF(50, 50), QPointF(150, 60)),
+    ):
+        change()
+        settle(window)
+        pictures.append(pixels(phenotype.viewer))
+        assert (pictures[-1] != pictures[-2]).mean() > 0.002
+    breed.tabs.setCurrentWidget(phenotype.printing)
+    settle(window)
+    assert "It stands" in phenotype.printing.verdict.text()
+
+
+def test_editing_a_shape(window, breed):
+    breed.tabs.setCurrentIndex(1)
+    lab, volume = breed.lab, breed.phenotype.look.shape.surface.mesh.volume
+    settle(window)
+    click(lab.graph, lab.graph.centre_of(0))
+    lab.editor.bias.box.setFocus()
+    press("Ctrl+A", "0", ".", "6", "Return")
+    settle(window)
+    assert breed.phenotype.look.shape.surface.mesh.volume > 1.1 * volume
+    assert lab.editor.picture.image.width() == 192 and head(breed).generation.number == 1
+    press("Ctrl+Return")
+    settle(window)
+    assert breed.gallery.tiles[-1].genome.nodes[0].bias == 0.6
+
+
+def test_settings_apply_and_the_up_axis_starts_afresh(window, breed):
+    breed.setup.detail.widget("resolution").setValue(20)
+    settle(window)
+    assert breed.nursery.resolution == 20 and head(breed).generation.number == 1
+    tall = np.ptp(breed.nursery.seed.solid.mesh.vertices, axis=0).argmax()
+    breed.setup.up.widget("up").setFocus()
+    press("Down")
+    settle(window)
+    assert (tall, np.ptp(breed.nursery.seed.solid.mesh.vertices, axis=0).argmax()) == (2, 1)
+
+
+def test_further_uses_of_an_object(window, breed, answer, tmp_path, monkeypatch):
+    for name in ("still.png", "turntable.gif"):
+        answer(tmp_path / name)
+        menu_action(window, "Picture").trigger()
+        settle(window)
+    assert (
+        Image.open(tmp_path / "still.png").size == (1024, 1024)
+        and Image.open(tmp_path / "turntable.gif").n_frames == 48
+    )
+    volume = breed.phenotype.look.shape.surface.mesh.volume * breed.nursery.seed.millimetres**3
+    menu_action(window, "Use as a new seed").trigger()
+    settle(window)
+    seed = breed.nursery.seed
+    assert (
+        seed.source.name == "Knight variant"
+        and seed.solid.mesh.volume * seed.millimetres** 3 == pytest.approx(volume, rel=0.01)
+    )
+    menu_action(window, "Resolution series").trigger()
+    settle(window)
+    assert breed.findChild(QDialog).close()
+    monkeypatch.setattr(QInputDialog, "getInt", lambda *arguments: (7, True))
+    menu_action(window, "Grow it").trigger()
+    until(lambda: window.grow and window.grow.session.snapshot)
+    assert window.grow.phenotype.stage.shape[0] == 7
+
+
+def test_a_bred_example_opens_with_its_lineage(window):
+    click(window.start_page.cards["bred fox"])
+    settle(window)
+    assert (
+        head(window.breed).generation.number == 6
+        and len(window.breed.family.lineage.pedigree.columns) >= 4
+    )
+
+
+def test_without_opengl_grow_works_and_breed_says_why_not(open_window, monkeypatch):
+    monkeypatch.setattr(opengl, "opengl", lambda: None)
+    window = open_window()
+    click_tool(window, window.page_actions[2])
+    assert "OpenGL 3.2" in window.banner.text and window.breed is None
+    click(window.start_page.cards["solved tricolor-replication"])
+    settle(window)
+    assert window.grow.selected.fitness == 1

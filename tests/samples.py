@@ -1,0 +1,80 @@
+"""Genomes, runs and meshes that several tests need."""
+
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from hypothesis import strategies as st
+
+from engine.automata.problems import problem_named
+from engine.automata.wiring import Wiring, output_names
+from engine.cppn.genome import ACTIVATIONS, Genome, Link, Node
+from engine.cppn.genome_file import from_document
+from engine.evolution.settings import SearchSettings
+from engine.projects.examples import catalogue
+from engine.projects.recipes import BreedRecipe, GrowRecipe
+from engine.projects.run import Run
+from engine.shapes.encoding import Layout
+from engine.shapes.mesh import Mesh, welded
+from engine.shapes.seed import assets_of
+from engine.shapes.settings import Source, Variation
+
+DATA = Path(__file__).parent / "data"
+PUBLIC_MESHES = Path(__file__).parents[2] / "shared" / "meshes"
+REPLICA = Layout(seeded=True, warped=True, mirrored=False).replica()
+
+# Round numbers make ties, and huge ones overflow.
+numbers = st.sampled_from([0.0, 1.0, -1.0, 0.5, 1e200, -1e200]) | st.floats(-3, 3)
+
+
+@st.composite
+def genomes(draw, inputs, states):
+    order = draw(st.permutations([*range(states), *range(20, 20 + draw(st.integers(0, 4)))]))
+    nodes = [
+        Node(i, draw(st.sampled_from(ACTIVATIONS)), draw(numbers), draw(numbers)) for i in order
+    ]
+    links = [
+        Link(source, target, draw(numbers), draw(st.integers(0, 5)) > 0)
+        for place, target in enumerate(order)
+        for source in draw(
+            st.sets(st.sampled_from([*range(-len(inputs), 0), *order[:place]]), max_size=6)
+        )
+    ]
+    return Genome.of(inputs, output_names(states), nodes, links)
+
+
+def rule_of(nodes, links=()):
+    return Genome.of(Wiring().inputs(2), output_names(sum(n.id < 8 for n in nodes)), nodes, links)
+
+
+def solution(name):
+    return from_document(catalogue()["solved"][name])
+
+
+def grow_recipe(name="border-morphogenesis", seed=1, method="paper", **search):
+    settings = SearchSettings(method=method, **{"population": 40, **search})
+    return GrowRecipe(seed=seed, problem=problem_named(name), search=settings)
+
+
+def advanced(run, generations):
+    for _ in range(generations):
+        run.advance()
+    return run
+
+
+def mesh_of(*bodies):
+    whole = trimesh.util.concatenate(bodies)
+    return welded(Mesh(np.asarray(whole.vertices), np.asarray(whole.faces)))
+
+
+def ball(radius=1.0, at=(0, 0, 0), detail=3):
+    return trimesh.creation.icosphere(detail, radius).apply_translation(at)
+
+
+def snowman():
+    return trimesh.util.concatenate([ball(10, detail=2), ball(7, (0, -2, 13), 2)])
+
+
+def breed_run(seed=1, **variation):
+    recipe = BreedRecipe(seed=seed, source=Source(name="snowman"), variation=Variation(**variation))
+    return advanced(Run.start(recipe, assets_of(mesh_of(snowman()))), 1)
