@@ -55,7 +55,10 @@ class AutomatonView(QWidget):
 
         self._stage = QStackedWidget()
         self._stage.addWidget(self.cells)
-        side = holding(column(self._target_title, self.target, self.decision))
+        beside = column(self._target_title, self.target, self.decision)
+        beside.setStretch(1, 4)
+        beside.setStretch(2, 5)
+        side = holding(beside)
         side.setFixedWidth(132)
         pictures = row(self._stage, side)
         controls = row(tool_button(self.play_action), self.slider, self.caption)

@@ -145,6 +145,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
     content.setObjectName("content")
     area = QScrollArea(widgetResizable=True)
     area.setWidget(content)
+    area.setMinimumHeight(30)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return area
 

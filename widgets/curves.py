@@ -23,7 +23,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, title: str, lines: dict[str, str]) -> None:
         super().__init__(enableMenu=False)
         self.setAccessibleName(title)
-        self.setMinimumSize(90, 70)
+        self.setMinimumSize(90, 50)
         self._title, self._roles, self._top = title, lines, 0.0
         item = self.getPlotItem()
         item.setMouseEnabled(False, False)

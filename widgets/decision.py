@@ -17,7 +17,7 @@ class DecisionView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Why this cell changes")
-        self.setMinimumSize(120, 50)
+        self.setMinimumSize(120, 20)
         self.decision: Decision | None = None
 
     def show_decision(self, decision: "Decision | None") -> None:

@@ -34,7 +34,7 @@ class LineageView(QAbstractScrollArea):
         super().__init__()
         self.setAccessibleName("Lineage")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setMinimumSize(120, 50)
+        self.setMinimumSize(120, 30)
         self.viewport().setAutoFillBackground(False)
         self.pedigree = Pedigree([], {}, 0, [])
         self._pictures = pictures

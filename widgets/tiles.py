@@ -78,7 +78,7 @@ class TileGrid(QAbstractScrollArea):
         super().__init__()
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setMinimumSize(120, 60)
+        self.setMinimumSize(120, 40)
         self.viewport().setMouseTracking(True)
         self.viewport().setAutoFillBackground(False)
         self.individuals: Sequence[Individual] = ()

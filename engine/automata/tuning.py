@@ -117,14 +117,14 @@ def climb(
         if not (comparable and _develops_like(trial, known)):
             new_fitness, new_reward = score_rule(trial, arena)
             developments += 1
-            if new_fitness < fitness * np.random.random() ** heat:
+            if new_fitness * (1 + new_reward) < fitness * (1 + reward) * np.random.random() ** heat:
                 _copy_numbers(known.network, trial.network)
                 continue
             fitness, reward = new_fitness, new_reward
             for code in range(len(known.table) if comparable else 0):
                 known.table[code] = trial.table[code]
         _copy_numbers(trial.network, known.network)
-        # Rewards count only once it is solved: before that they would block the neutral moves.
+        # Rewards steer the walk, but only fitness sets a record until it is solved.
         if fitness > best or (fitness == best and (best < 1.0 or reward >= best_reward)):
             idle = 0 if fitness > best else idle
             best, best_reward = fitness, reward

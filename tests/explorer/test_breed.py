@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog
 
@@ -30,7 +30,7 @@ def drop(window, path):
     data.setUrls([QUrl.fromLocalFile(str(path))])
     details = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
     for event in (
-        QDragEnterEvent(QPoint(400, 300), *details),
+        QDragEnterEvent(QPointF(400, 300), *details),
         QDropEvent(QPointF(400, 300), *details),
     ):
         QApplication.sendEvent(window, event)

@@ -1,3 +1,4 @@
+import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -12,7 +13,7 @@ from engine.automata.problems import PAPER_PROBLEMS, Rewards, problem_named
 from engine.automata.task import AutomatonTask
 from engine.automata.wiring import Wiring, output_names
 from engine.cppn.genome import Genome, Link, Node
-from engine.cppn.genome_file import check_structure
+from engine.cppn.genome_file import check_structure, from_document
 from engine.cppn.network import batch_of
 from engine.evolution.selection import offspring_counts, sigma_scaled
 from engine.evolution.species import distance
@@ -23,7 +24,7 @@ from engine.projects.run import Run
 from engine.threads import THREADS_VARIABLE
 from engine.voxel_targets import target_from
 from tests import plain
-from tests.samples import advanced, grow_recipe
+from tests.samples import DATA, advanced, grow_recipe
 
 METHODS = pytest.mark.parametrize("method", ["paper", "fast"])
 
@@ -146,7 +147,9 @@ def test_sigmoid_inputs_change_what_a_rule_does():
 
 
 def rewarded(name, generations, **rewards):
-    recipe = with_problem(grow_recipe(name, method="fast", population=100), rewards=Rewards(**rewards))
+    recipe = with_problem(
+        grow_recipe(name, method="fast", population=100), rewards=Rewards(**rewards)
+    )
     with advanced(Run.start(recipe), generations) as run:
         assert run.solved
         return run.head.champion.genome, develop(run.head.champion.genome, recipe.problem)
@@ -160,16 +163,28 @@ def test_the_reward_for_a_small_genome():
 
 
 def test_the_reward_for_a_point_attractor():
-    drifting, stable = (
-        rewarded("tricolor-morphogenesis", 25, stable=on)[1] for on in (False, True)
-    )
+    drifting, stable = (rewarded("swiss-morphogenesis", 12, stable=on)[1] for on in (False, True))
     assert stable.attractor == (stable.best_step, 1)
     assert drifting.attractor != (drifting.best_step, 1)
 
 
-def test_the_reward_for_quick_replication():
-    slow, quick = (rewarded("mosaic-replication", 10, quick=on)[1] for on in (False, True))
+def test_the_reward_for_speed():
+    slow, quick = (rewarded("tricolor-morphogenesis", 12, quick=on)[1] for on in (False, True))
     assert quick.best_step < slow.best_step
+
+
+def test_quicker_replication_has_more_merit():
+    problem = problem_named("swiss-replication").changed(rewards=Rewards(quick=True))
+    cases = json.loads((DATA / "development.json").read_text())
+    solutions = [
+        from_document(c["genome"])
+        for c in cases
+        if (c["problem"], c["fitness"]) == (problem.name, 1)
+    ]
+    for judged in AutomatonTask(problem).judge(solutions):
+        step = develop(judged.genome, problem).best_step
+        assert (judged.fitness, judged.merit) == (1, pytest.approx(1 + 0.05 * (1 - step / 30)))
+    assert solutions
 
 
 def test_with_a_reward_a_solved_run_goes_on():

@@ -1,0 +1,31 @@
+"""The kernels and whole generations, against plain Python on neat-python's network class."""
+
+from engine.automata.problems import PAPER_PROBLEMS
+from engine.automata.task import AutomatonTask
+from engine.projects.run import Run
+from tests import plain
+from tests.benchmarks.measuring import compare, timed
+from tests.samples import advanced, grow_recipe
+
+TARGETS = {"morphogenesis": (50, 8), "replication": (1000, 700)}
+
+
+def measure(name):
+    recipe = grow_recipe(name, seed=7, population=200)
+    with Run.start(recipe) as run:
+        generation = timed(lambda: advanced(run, 100)) / 100
+        population = [individual.genome for individual in run.population(10).individuals]
+    task, sample = AutomatonTask(recipe.problem), population[:: 1 if "morph" in name else 10]
+    peer = (
+        timed(lambda: [plain.solve(genome, recipe.problem) for genome in sample])
+        * 200
+        / len(sample)
+    )
+    scoring, whole = TARGETS[recipe.problem.goal]
+    compare(f"{name}: score 200", timed(lambda: task.judge(population), 15), peer, scoring)
+    compare(f"{name}: generation", generation, peer, whole)
+
+
+def main():
+    for name in PAPER_PROBLEMS:
+        measure(name)

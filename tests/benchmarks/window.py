@@ -1,0 +1,178 @@
+"""The window: its start, and how late its event loop runs, against the same loop at rest."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, QTimer
+
+from engine.projects.history import Individual
+from engine.projects.pedigree import pedigree_of
+from explorer.application import make_application, make_window
+from explorer.places import HOME_VARIABLE
+from tests.benchmarks.measuring import duration, peak_megabytes, show, timed, within
+from tests.explorer.driving import click, focus, pause, press, settle, until
+from tests.samples import grow_recipe
+
+_FIRST_PAINT = """
+import os
+from explorer.start_page import StartPage
+from PySide6.QtCore import QTimer
+StartPage.paintEvent = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
+from explorer.cli import main
+main([])
+"""
+
+
+@contextmanager
+def open_window():
+    with tempfile.TemporaryDirectory() as home:
+        os.environ[HOME_VARIABLE] = home
+        application, window = make_application(), make_window()
+        window.resize(1280, 720)
+        focus(window)
+        yield window
+        window.close()
+        application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def delays(work):
+    """How late a 5 ms timer fires while `work` is done."""
+    ticks, timer = [time.perf_counter()], QTimer()
+    timer.setTimerType(Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start(5)
+    work()
+    pause(10)
+    timer.stop()
+    return np.array([max(0, b - a - 0.005) for a, b in pairwise(ticks)])
+
+
+def lateness(name, work, most=None):
+    began, late = time.perf_counter(), delays(work)
+    p99 = np.quantile(late, 0.99)
+    figures = f"p99 {duration(p99)}, worst {duration(late.max())}, over {duration(time.perf_counter() - began)}"
+    show(name, figures, None if most is None else p99 < most)
+
+
+def at_full_pace(window, recipe, seconds=6):
+    window.with_grow(lambda grow: grow.start(recipe, run=False))
+    settle(window)
+    session = window.grow.session
+    window.grow.pace.setValue(window.grow.pace.maximum())
+    session.solved.connect(session.play)
+    session.play()
+    lateness(
+        f"{recipe.title}, {recipe.search.method}, full pace", lambda: pause(1000 * seconds), 0.033
+    )
+    waits = []
+    for turn in range(8):
+        session.play()
+        pause(130 + 37 * turn)
+        waits.append(timed(lambda: (session.pause(), until(lambda: session.worker.idle))))
+    within("  pausing and saving, worst of 8", max(waits), 0.1)
+    session.solved.disconnect(session.play)
+
+
+def dragging(name, workspace, view, has_followed, most):
+    lab, times = workspace.lab, []
+    lab.graph.select(lab.genome.links[-1][:2])
+    settle(workspace.window())
+    bar = lab.editor.weight.slider
+    bar.setSliderDown(True)
+    for _ in range(20):
+        before = has_followed()
+        times.append(
+            timed(
+                lambda before=before: (
+                    bar.setValue(bar.value() - 9),
+                    until(lambda: has_followed() is not before),
+                    view.repaint(),
+                )
+            )
+        )
+        pause(20)
+    bar.setSliderDown(False)
+    within(name, np.median(times), most)
+
+
+def long_lineage(window):
+    lineage, genome = window.grow.family.lineage, window.grow.selected.genome
+    window.grow.tabs.setCurrentIndex(1)
+    settle(window)
+    family = {
+        n: Individual(
+            n, (n - 1,), n, 0.5, None, 1, genome.with_genes([genome.nodes[0]._replace(bias=n)])
+        )
+        for n in range(1, 1001)
+    }
+    lineage.show_pedigree(pedigree_of(family, [family[1000]]))
+    bar = lineage.horizontalScrollBar()
+    lateness(
+        "scrolling a lineage of 1,000",
+        lambda: [(bar.setValue(x), pause(8)) for x in range(0, bar.maximum(), 300)],
+        0.033,
+    )
+
+
+def main():
+    with open_window() as window:
+        within(
+            "from the command to the first paint",
+            timed(lambda: subprocess.run([sys.executable, "-c", _FIRST_PAINT], check=True), 3),
+            1.5,
+        )
+        lateness("at rest", lambda: pause(1000))
+        lateness(
+            "opening Grow",
+            lambda: (click(window.start_page.cards["swiss-morphogenesis"]), settle(window)),
+        )
+        for name in ("border-morphogenesis", "nordic-replication"):
+            for method in ("paper", "fast"):
+                at_full_pace(window, grow_recipe(name, method=method, population=200))
+            view = window.grow.phenotype.view
+            dragging(
+                "  a dragged weight to the drawn automaton",
+                window.grow,
+                view,
+                lambda view=view: view.development,
+                0.03,
+            )
+        long_lineage(window)
+        show("peak memory with Grow", f"{peak_megabytes():.0f} MB")
+        lateness("opening Breed", lambda: (press("Ctrl+3"), settle(window)))
+        breed, times = window.breed, []
+        for _ in range(15):
+            for tile in (2, 5):
+                click(breed.gallery, breed.gallery.box_of(tile))
+            before = breed.gallery.tiles
+            times.append(
+                timed(
+                    lambda before=before: (
+                        press("Return"),
+                        until(lambda: breed.gallery.tiles is not before),
+                    )
+                )
+            )
+            settle(window)
+        show(
+            "Enter to a full gallery",
+            f"{duration(np.median(times[:3]))} at first, {duration(np.median(times[-3:]))} by generation 15",
+        )
+        show(
+            "drawing the gallery",
+            duration(timed(lambda: (breed.gallery.turn(5), breed.gallery.plotter.repaint()), 9)),
+        )
+        breed.tabs.setCurrentIndex(1)
+        dragging(
+            "a dragged weight to the drawn shape",
+            breed,
+            breed.phenotype.viewer.plotter,
+            lambda: breed.phenotype.look,
+            0.1,
+        )
