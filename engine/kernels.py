@@ -58,4 +58,4 @@ def approximate_kernel(function: Function) -> Function:
 
 
 signed = cast(Callable[[Any], int], np.int64)
-"""For kernels, where `int()` leaves an unsigned number unsigned, and mixing the two gives floats."""
+"""In a kernel `int()` leaves a number unsigned, and signed with unsigned gives a float."""

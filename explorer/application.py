@@ -38,7 +38,8 @@ def make_application(no_display: str = "") -> QApplication:
     def explain_failure(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:
         if kind == QtMsgType.QtFatalMsg:  # Qt would abort, with a core dump
             print(
-                f"cppn-explorer: {no_display} If there is one, `make setup` installs Qt's libraries.",
+                f"cppn-explorer: {no_display} If there is one, `make setup` "
+                "installs Qt's libraries.",
                 file=sys.stderr,
             )
             os._exit(1)

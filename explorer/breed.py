@@ -63,9 +63,17 @@ class BreedWorkspace(Workspace):
         )
         self.mesh_action.setIconText("Export")
         self.own_actions = [
-            self.breed_action, self.more_action, self.back_action, self.forward_action, None, self.turn_action,
-            self.phenotype.cubes, self.phenotype.ghost, None, *further_uses(self),
-        ]  # fmt: skip
+            self.breed_action,
+            self.more_action,
+            self.back_action,
+            self.forward_action,
+            None,
+            self.turn_action,
+            self.phenotype.cubes,
+            self.phenotype.ghost,
+            None,
+            *further_uses(self),
+        ]
         self.tools = [self.breed_action, self.more_action, self.back_action, self.forward_action,
                       self.undo_action, self.redo_action, None, self.mesh_action]  # fmt: skip
         self.export_actions[:0] = [
@@ -87,8 +95,12 @@ class BreedWorkspace(Workspace):
 
     def _lay_out(self) -> None:
         self.tabs = named(QTabWidget(), "Details")
-        pages = {"Lineage": self.family.lineage_page, "Network": holding(column(self.lab, margin=6)),
-                 "Favourites": self.family.shelf_page, "Print": self.phenotype.printing}  # fmt: skip
+        pages = {
+            "Lineage": self.family.lineage_page,
+            "Network": holding(column(self.lab, margin=6)),
+            "Favourites": self.family.shelf_page,
+            "Print": self.phenotype.printing,
+        }
         for name, page in pages.items():
             self.tabs.addTab(page, name)
         gallery = panel(row(self._heading, tool_button(self.turn_action)), self.gallery, grows=1)
@@ -189,7 +201,10 @@ class BreedWorkspace(Workspace):
         def arrive(slices: NDArray[np.float32]) -> None:
             values, inside = np.hstack([*slices[0, :2]]), np.hstack([*slices[1, :2]]) > 0
             outline = (inside != np.roll(inside, 1, 0)) | (inside != np.roll(inside, 1, 1))
-            words = f"Its field from the front and from the side, from {values.min():.3g} (orange) to {values.max():.3g} (blue)."
+            words = (
+                f"Its field from the front and from the side, from {values.min():.3g} "
+                f"(orange) to {values.max():.3g} (blue)."
+            )
             self.lab.editor.show_picture(heat_image(values, outline), words)
 
         if nursery := self.nursery:

@@ -111,15 +111,27 @@ class GrowWorkspace(Workspace):
         pacing = holding(row(label("Pace", "muted"), self.pace, self._pace_label, margin=2))
         pacing.setFixedWidth(pacing.sizeHint().width())
         self.own_actions = [
-            self.run_action, self.step_action, self.restart_action,
+            self.run_action,
+            self.step_action,
+            self.restart_action,
             action(self, "Faster", lambda: self.pace.setValue(self.pace.value() + 1), "Ctrl+]"),
             action(self, "Slower", lambda: self.pace.setValue(self.pace.value() - 1), "Ctrl+["),
-            None, self.breed_action, self.more_action, self.back_action, self.forward_action,
-            self.follow_action, self.resume_action, None, view.play_action,
+            None,
+            self.breed_action,
+            self.more_action,
+            self.back_action,
+            self.forward_action,
+            self.follow_action,
+            self.resume_action,
+            None,
+            view.play_action,
             action(self, "Next step\tRight", lambda: view.go_to(view.step + 1)),
             action(self, "Previous step\tLeft", lambda: view.go_to(view.step - 1)),
-            self.playground_action, None, action(self, "Draw a pattern…", self.draw), action(self, "Free mode", self.start_free),
-        ]  # fmt: skip
+            self.playground_action,
+            None,
+            action(self, "Draw a pattern…", self.draw),
+            action(self, "Free mode", self.start_free),
+        ]
         self.tools = [
             self.run_action, self.step_action, self.restart_action,
             pacing,
@@ -363,7 +375,8 @@ class GrowWorkspace(Workspace):
         if snapshot := self.session.snapshot:
             now = snapshot.head.generation
             self.said.emit(
-                f"Solved in generation {now.number:,}, after {now.seconds:.2f} s of searching. Run carries on from here."
+                f"Solved in generation {now.number:,}, after {now.seconds:.2f} s of "
+                "searching. Run carries on from here."
             )
 
     def _open_playground(self) -> None:

@@ -48,7 +48,8 @@ def grow_exports(workspace: "GrowWorkspace") -> Actions:
                     genome, stage.first_frame, wraps(stage), folder, snapshot.recipe.title
                 ),
                 lambda _: workspace.said.emit(
-                    f"Saved {files[0].name} and {files[1].name}. In Golly, open the first and then the second."
+                    f"Saved {files[0].name} and {files[1].name}. In Golly, open the "
+                    "first and then the second."
                 ),
                 label="Writing the rule",
             )

@@ -118,7 +118,10 @@ class GrowPhenotype(QObject):
 
         def arrive(values: NDArray[np.float64]) -> None:
             layer = values[len(values) // 2] if values.ndim == 3 else values
-            words = f"Its value at each cell of step {step}, from {layer.min():.3g} (orange) to {layer.max():.3g} (blue)."
+            words = (
+                f"Its value at each cell of step {step}, from {layer.min():.3g} "
+                f"(orange) to {layer.max():.3g} (blue)."
+            )
             self._editor.show_picture(heat_image(layer), words)
 
         self._worker.submit(

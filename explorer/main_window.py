@@ -373,7 +373,8 @@ class MainWindow(QMainWindow):
         snapshot, title = self.current and self.current.session.snapshot, TITLE
         if snapshot:
             unnamed = f"{snapshot.recipe.title} ({'autosaved' if snapshot.path else 'not saved'})"
-            title = f"{snapshot.path.name if snapshot.path and not places.is_unnamed(snapshot.path) else unnamed} – {TITLE}"
+            path = None if places.is_unnamed(snapshot.path) else snapshot.path
+            title = f"{path.name if path else unnamed} – {TITLE}"
         if title != self.windowTitle():
             self.setWindowTitle(title)
 

@@ -57,7 +57,8 @@ def open_file(window: "MainWindow", path: Path) -> None:
         )
     else:
         raise UserError(
-            f"{path.name} is not a project, model, pattern or genome ({', '.join(file_kinds()['All it can open'])})."
+            f"{path.name} is not a project, model, pattern or genome "
+            f"({', '.join(file_kinds()['All it can open'])})."
         )
 
 

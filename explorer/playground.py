@@ -62,9 +62,14 @@ class PlaygroundWindow(QDialog):
             side.setKeyboardTracking(False)
             side.valueChanged.connect(self._restart)
         self.cells.painted.connect(self._paint)
-        buttons = [self.play, action(self, "Step", self._step, "Right", "step-forward"),
-                   action(self, "Restart", self._restart, "Home", "restart"),
-                   action(self, "Clear", lambda: self._show(np.zeros_like(self.frame)), "Delete", "eraser")]  # fmt: skip
+        buttons = [
+            self.play,
+            action(self, "Step", self._step, "Right", "step-forward"),
+            action(self, "Restart", self._restart, "Home", "restart"),
+            action(
+                self, "Clear", lambda: self._show(np.zeros_like(self.frame)), "Delete", "eraser"
+            ),
+        ]
         self.addActions(buttons)
         top = row(*map(tool_button, buttons), label("Speed", "muted"), self._speed, self._caption)
         bottom = row(

@@ -80,7 +80,8 @@ class StartPage(QWidget):
         return panel(
             label("Grow", "title"),
             label(
-                "Evolve the rule of a cellular automaton that grows a pattern from one cell, or copies it. Pick one to start.",
+                "Evolve the rule of a cellular automaton that grows a pattern from one cell, "
+                "or copies it. Pick one to start.",
                 "muted",
                 True,
             ),
@@ -121,7 +122,8 @@ class StartPage(QWidget):
         return panel(
             label("Breed", "title"),
             label(
-                "Breed variations of a 3D object by picking the ones you like, then print the result. Drop a model here, or pick one.",
+                "Breed variations of a 3D object by picking the ones you like, then print "
+                "the result. Drop a model here, or pick one.",
                 "muted",
                 True,
             ),

@@ -208,11 +208,13 @@ class StudyWindow(QDialog):
         for index, group in enumerate(self._groups):
             item = self.groups.item(index) or QListWidgetItem(self.groups)
             item.setText(
-                f"{group.problem.title}, {group.method}: {len(group.solutions)} of {len(group.results)} solved"
+                f"{group.problem.title}, {group.method}: {len(group.solutions)} of "
+                f"{len(group.results)} solved"
             )
         self._bar.setValue(len(self.results))
         self._count.setText(
-            f"{len(self.results):,} of {self._bar.maximum():,} runs · double-click one to open it in Grow"
+            f"{len(self.results):,} of {self._bar.maximum():,} runs · "
+            "double-click one to open it in Grow"
         )
         self.groups.setCurrentRow(current)
         self._show_group()

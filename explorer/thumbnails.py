@@ -46,7 +46,7 @@ class Thumbnails(QObject):
         return None
 
     def _order(self) -> None:
-        """One batch at a time. When it arrives the views repaint, and ask again for what they lack."""
+        """One batch at a time. When it arrives the views repaint and ask for what they lack."""
         genomes, painter = list(self._wanted), self._painter
         self._wanted.clear()
         if painter and genomes and not self._worker.has("thumbnails"):

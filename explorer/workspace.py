@@ -74,9 +74,19 @@ class Workspace(QWidget):
             "Ctrl+B",
         )
         self.edit_actions: Actions = [
-            self.undo_action, self.redo_action, None, self.choose_action, self.favourite_action, self.branch_action,
-            None, self.lab.compare, self.lab.prune, self.lab.revert, self.lab.admit, self.lab.fit,
-        ]  # fmt: skip
+            self.undo_action,
+            self.redo_action,
+            None,
+            self.choose_action,
+            self.favourite_action,
+            self.branch_action,
+            None,
+            self.lab.compare,
+            self.lab.prune,
+            self.lab.revert,
+            self.lab.admit,
+            self.lab.fit,
+        ]
         self.export_actions: Actions = [
             self.export_action(
                 "Genome…", {"Genome": [".json"]}, lambda genome, path, _: write_genome(genome, path)

@@ -72,8 +72,10 @@ class CellView(QWidget):
                     whole.x() + size * np.arange(1, columns),
                     whole.y() + size * np.arange(1, rows),
                 )
-                painter.drawLines([QLineF(x, whole.top(), x, whole.bottom()) for x in xs.tolist()]
-                                  + [QLineF(whole.left(), y, whole.right(), y) for y in ys.tolist()])  # fmt: skip
+                painter.drawLines(
+                    [QLineF(x, whole.top(), x, whole.bottom()) for x in xs.tolist()]
+                    + [QLineF(whole.left(), y, whole.right(), y) for y in ys.tolist()]
+                )
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             inset, corner = size * 0.14, whole.topLeft()
             painter.setPen(QPen(QColor(c.wrong), max(1.0, size / 14)))

@@ -113,7 +113,8 @@ class RunCurves(QWidget):
         for plot in self.plots:
             plot.picked.connect(self._pick)
             plot.setToolTip(
-                "<p>Click a generation to go back to it. A triangle marks where a person stepped in. Size is the mean of links and of hidden nodes.</p>"
+                "<p>Click a generation to go back to it. A triangle marks where a person "
+                "stepped in. Size is the mean of links and of hidden nodes.</p>"
             )
         layout = row(*self.plots, margin=4)
         for index, share in enumerate((5, 3, 3)):

@@ -66,7 +66,7 @@ class Scene(QWidget):
         self._pressed_at = self._dragged_to = QPointF()
 
     def add_actor(self, viewport: int, colour: object, opacity: float = 1.0) -> pv.Actor:
-        """Its data is swapped in place from then on, which is a thousand times cheaper than adding."""
+        """From then on its data is swapped in place, which is far cheaper than adding an actor."""
         actor = pv.Actor(mapper=pv.DataSetMapper(pv.PolyData()))
         actor.mapper.scalar_visibility = False
         look = actor.prop

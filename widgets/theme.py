@@ -1,5 +1,6 @@
 """One theme, light or dark, for Qt, pyqtgraph and VTK alike."""
 
+from string import Template
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from engine.automata.patterns import STATE_COLOURS
+from resources import FOLDER
 
 
 class Colours(NamedTuple):
@@ -95,50 +97,10 @@ def apply_theme(dark: bool) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     application.setPalette(palette)
-    application.setStyleSheet(_STYLE.format(**c._asdict()))
+    style = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet(style.substitute(c._asdict()))
     for window in application.topLevelWidgets():
         owners: list[QAction | QAbstractButton] = [*window.findChildren(QAction)]
         for owner in [*owners, *window.findChildren(QAbstractButton)]:
             if name := owner.property(_ICON_NAME):
                 set_icon(owner, name)
-
-
-_STYLE = """
-QToolBar {{ border: 0; padding: 3px 6px; spacing: 3px; background: {window}; }}
-QToolBar::separator {{ background: {line}; width: 1px; margin: 5px 6px; }}
-QMenuBar, QStatusBar {{ background: {window}; }}
-QStatusBar::item {{ border: 0; }}
-QToolTip {{ background: {raised}; color: {text}; border: 1px solid {line}; padding: 4px; }}
-QToolButton, QPushButton {{ border: 1px solid transparent; border-radius: 6px; padding: 3px 5px; }}
-QPushButton {{ background: {raised}; padding: 4px 10px; }}
-QToolButton:hover, QToolButton:checked {{ background: {raised}; }}
-QPushButton:hover, QToolButton:checked {{ border-color: {line}; }}
-QToolButton:focus, QPushButton:focus {{ border-color: {accent}; }}
-*[primary="true"], QToolButton[primary="true"]:hover {{ background: {accent}; color: {panel}; font-weight: 600; }}
-*[primary="true"]:focus {{ border-color: {text}; }}
-*[primary="true"]:disabled {{ background: {raised}; color: {muted}; }}
-QToolButton[card="true"] {{ padding: 3px 0; }}
-QToolButton[card="true"]:checked {{ border-color: {accent}; }}
-QFrame#panel, QTabWidget::pane {{ background: {panel}; border: 0; border-radius: 8px; }}
-QFrame#banner {{ background: {raised}; border-radius: 6px; border-left: 4px solid {accent}; }}
-QFrame#banner[trouble="true"] {{ border-left-color: {wrong}; }}
-QScrollArea, QScrollArea > QWidget > QWidget#content {{ background: transparent; border: 0; }}
-QSplitter::handle {{ background: transparent; }}
-QTabBar::tab {{ padding: 4px 10px; color: {muted}; border-bottom: 2px solid transparent; }}
-QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
-QLabel[role="title"] {{ font-size: 19pt; font-weight: 600; }}
-QLabel[role="heading"] {{ font-weight: 600; }}
-QLabel[role="muted"] {{ color: {muted}; }}
-QLabel[role="good"] {{ color: {chosen}; font-weight: 600; }}
-QCheckBox::indicator:unchecked {{ border: 1px solid {muted}; border-radius: 2px; width: 12px; height: 12px; }}
-QSlider::groove:horizontal {{ height: 4px; background: {line}; border-radius: 2px; }}
-QSlider::handle:horizontal {{ background: {accent}; width: 14px; margin: -5px 0; border-radius: 7px; }}
-QSlider::handle:horizontal:focus {{ background: {text}; }}
-QSlider::handle:horizontal:disabled {{ background: {line}; }}
-QProgressBar {{ background: {raised}; border: 0; border-radius: 3px; max-height: 6px; }}
-QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
-QScrollBar {{ background: transparent; width: 9px; height: 9px; }}
-QScrollBar::handle {{ background: {line}; border-radius: 4px; min-width: 24px; min-height: 24px; }}
-QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
-QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
-"""

@@ -61,7 +61,7 @@ def _ruled(network: Network, arena: Arena, exceptions: Exceptions) -> Rule:
 def anneal(
     network: Network, arena: Arena, exceptions: Exceptions, seed: int, tries: int, quench: bool
 ) -> int:
-    """Change `exceptions` in place; with `quench`, never for the worse. Returns the developments run."""
+    """Change `exceptions` in place, with `quench` never for the worse; count the developments."""
     np.random.seed(seed)
     rule, cells = _ruled(network, arena, exceptions), len(arena.target)
     correct, best_step, _ = grow(rule, arena.torus, arena.start, arena.target, arena.steps)

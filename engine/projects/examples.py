@@ -15,7 +15,7 @@ from resources import FOLDER
 
 @cache
 def catalogue() -> dict[str, dict[str, Any]]:
-    """ "solved" has a genome for each problem; "lineages" a seed and the picks for some starters."""
+    """A solved genome for each problem, and a seed and the picks for some starters' lineages."""
     return dict(json.loads((FOLDER / "examples.json").read_text(encoding="utf-8")))
 
 

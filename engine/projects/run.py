@@ -130,10 +130,22 @@ class Run:
 
     def snapshot(self) -> Snapshot:
         return Snapshot(
-            self.recipe, self.assets, self.prepare(), self.path, self.head, self.timeline, self._archive.family,
-            self._landmarks, self._favourites, self._chosen, self._drafts, bool(self._undo), bool(self._redo),
-            self._followers.get(self.head.generation.id), self._archive.parent_of,
-        )  # fmt: skip
+            self.recipe,
+            self.assets,
+            self.prepare(),
+            self.path,
+            self.head,
+            self.timeline,
+            self._archive.family,
+            self._landmarks,
+            self._favourites,
+            self._chosen,
+            self._drafts,
+            bool(self._undo),
+            bool(self._redo),
+            self._followers.get(self.head.generation.id),
+            self._archive.parent_of,
+        )
 
     def advance(self, progress: Progress = unwatched) -> None:
         """One generation, with the search choosing the parents."""

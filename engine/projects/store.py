@@ -17,7 +17,9 @@ from engine.projects.history import Generation, Individual, Population
 SUFFIX = ".cppn"
 _TROUBLES = {
     sqlite3.SQLITE_BUSY: "is already open, in another window or command. Close it there first.",
-    sqlite3.SQLITE_FULL: "cannot be saved: the disk is full. Free some space, or save it elsewhere.",
+    sqlite3.SQLITE_FULL: (
+        "cannot be saved: the disk is full. Free some space, or save it elsewhere."
+    ),
     sqlite3.SQLITE_IOERR: "cannot be read or written: the disk is full, failing or gone.",
     sqlite3.SQLITE_READONLY: "cannot be saved: the file or its folder is read-only or was moved.",
     sqlite3.SQLITE_CANTOPEN: "cannot be written: its folder is missing or read-only.",
@@ -31,7 +33,7 @@ class ReadOnlyProject(UserError):
 
 @dataclass
 class Changes:
-    """What is not in the file yet. It stays here until a save succeeds, so a failure loses nothing."""
+    """What is not in the file yet. It stays until a save succeeds, so a failure loses nothing."""
 
     generations: list[Generation] = field(default_factory=list)
     individuals: list[Individual] = field(default_factory=list)
@@ -179,7 +181,7 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _lock(connection: sqlite3.Connection, path: Path) -> None:
-    """Take the lock for good, and learn now rather than at the first save that it can be written."""
+    """Take the lock for good, and learn now, not at the first save, that it can be written."""
     connection.execute("PRAGMA locking_mode = EXCLUSIVE")
     try:
         connection.execute("BEGIN EXCLUSIVE")

@@ -98,9 +98,15 @@ def measure_band(
                     if not _dot(gap, gap) < least:
                         continue
                     x, y, z = q[0] + a[0], q[1] + a[1], q[2] + a[2]
-                    if len(exposed) == 0 or abs(winding[i, j, k]) <= 0.5 or exposed[
-                        int(x * to_exposed + 0.5), int(y * to_exposed + 0.5), int(z * to_exposed + 0.5)
-                    ]:  # fmt: skip
+                    if (
+                        len(exposed) == 0
+                        or abs(winding[i, j, k]) <= 0.5
+                        or exposed[
+                            int(x * to_exposed + 0.5),
+                            int(y * to_exposed + 0.5),
+                            int(z * to_exposed + 0.5),
+                        ]
+                    ):
                         row[k] = _dot(gap, gap)
                         nearest[i, j, k, 0], nearest[i, j, k, 1], nearest[i, j, k, 2] = x, y, z
 

@@ -1,4 +1,4 @@
-"""How a CPPN describes a solid: its inputs, its outputs, and the genome that replicates the seed."""
+"""How a CPPN describes a solid: its inputs and outputs, and the genome that copies the seed."""
 
 from typing import NamedTuple
 

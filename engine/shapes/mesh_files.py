@@ -65,7 +65,8 @@ def _check_file(path: Path, head: bytes) -> None:
 def _check_count(triangles: int) -> None:
     if triangles > MOST_TRIANGLES:
         raise UserError(
-            f"it has {triangles:,} triangles and the limit is {MOST_TRIANGLES:,}; simplify it first."
+            f"it has {triangles:,} triangles and the limit is "
+            f"{MOST_TRIANGLES:,}; simplify it first."
         )
 
 

@@ -61,9 +61,18 @@ class _Candidate(NamedTuple):
 
 class ShapeNursery:
     rates = Rates(
-        add_node=0.2, delete_node=0.03, add_link=0.4, delete_link=0.03, number=0.15, redraw_share=0.0,
-        sigma=0.2, toggle=0.0, new_activation=0.0, activations=FUNCTIONS, response=1.0,
-    )  # fmt: skip
+        add_node=0.2,
+        delete_node=0.03,
+        add_link=0.4,
+        delete_link=0.03,
+        number=0.15,
+        redraw_share=0.0,
+        sigma=0.2,
+        toggle=0.0,
+        new_activation=0.0,
+        activations=FUNCTIONS,
+        response=1.0,
+    )
 
     def __init__(self, seed: Seed, variation: Variation) -> None:
         self.seed, self._variation = seed, variation

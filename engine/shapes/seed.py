@@ -124,13 +124,15 @@ class Seed:
             )
             if share >= _THIN_SHARE:
                 notes.append(
-                    f"Walls of {wall:.2g} mm are too thin for {resolution}³ and were thickened; {cure}."
+                    f"Walls of {wall:.2g} mm are too thin for {resolution}³ "
+                    f"and were thickened; {cure}."
                 )
             elif needed > resolution:
                 notes.append(f"Walls of {wall:.2g} mm may get holes at {resolution}³; {cure}.")
             elif share > 0.025:
                 notes.append(
-                    f"{share:.0%} of the surface is thinner than a voxel at {resolution}³ and may be lost."
+                    f"{share:.0%} of the surface is thinner than a voxel at "
+                    f"{resolution}³ and may be lost."
                 )
         return notes
 

@@ -93,7 +93,7 @@ class Variator:
         return sculptor.genome()
 
     def strain(self, genome: Genome, points: Points) -> float:
-        """The most that the warp stretches or squeezes at `points`, as a ratio; infinite if it folds."""
+        """The warp's greatest stretch or squeeze at `points`, as a ratio; infinite if it folds."""
         if not self._layout.warped:
             return 1.0
         smooth = without(genome, texture_nodes(genome))
@@ -147,7 +147,7 @@ class Variator:
         return child.with_genes([output._replace(bias=output.bias - shift)])
 
     def _recentred(self, genome: Genome, stock: Stock) -> Genome:
-        """Shift and scale it to where the seed was, so that a lineage never drifts into the walls."""
+        """Shift and scale it to where the seed was, so that no lineage drifts into the walls."""
         points = stock.points
         moved = self._read_at(genome, points) - self._read_at(stock.genome, points)
         _, shift, scale = self._bulk_motion(points, moved)

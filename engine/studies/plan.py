@@ -64,7 +64,7 @@ class Plan(Settings):
     )
     search: SearchSettings = Field(default_factory=SearchSettings)
     limits: Limits = Field(default_factory=Limits)
-    """With neither limit, the paper's: 600 generations for morphogenesis and 200 for replication."""
+    """With neither limit, the paper's generations."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -62,20 +62,42 @@ def _rounded(value: float | None, digits: int = 1) -> float | None:
 
 
 def _success_table(groups: list[Group]) -> list[list[object]]:
-    rows: list[list[object]] = [[
-        "problem", "search", "runs", "success %", "95% low", "95% high", "mean generations", "σ generations",
-        "last generation", "median seconds", "paper: success %", "paper: mean", "paper: σ", "paper: last",
-    ]]  # fmt: skip
+    rows: list[list[object]] = [
+        [
+            "problem",
+            "search",
+            "runs",
+            "success %",
+            "95% low",
+            "95% high",
+            "mean generations",
+            "σ generations",
+            "last generation",
+            "median seconds",
+            "paper: success %",
+            "paper: mean",
+            "paper: σ",
+            "paper: last",
+        ]
+    ]
     for group in groups:
         runs, generations = len(group.results), group.generations
-        rows.append([
-            group.problem.name, group.method, runs,
-            *(round(100 * share, 1) for share in (len(group.solutions) / runs, *group.success_interval)),
-            _rounded(generations.mean if generations else None),
-            _rounded(generations.sigma if generations else None),
-            max(result.generations for result in group.results), round(group.median_seconds, 2),
-            *(group.published[:4] if group.published else [None] * 4),
-        ])  # fmt: skip
+        rows.append(
+            [
+                group.problem.name,
+                group.method,
+                runs,
+                *(
+                    round(100 * share, 1)
+                    for share in (len(group.solutions) / runs, *group.success_interval)
+                ),
+                _rounded(generations.mean if generations else None),
+                _rounded(generations.sigma if generations else None),
+                max(result.generations for result in group.results),
+                round(group.median_seconds, 2),
+                *(group.published[:4] if group.published else [None] * 4),
+            ]
+        )
     return rows
 
 

@@ -109,7 +109,8 @@ def evolve(
     }  # fmt: skip
     outcome = "solved" if run.solved else f"unsolved, fitness {last.best:.4f},"
     summary = (
-        f"{run.recipe.title} ({run.recipe.problem.pattern.size_text}): {outcome} at generation {last.number:,} "
+        f"{run.recipe.title} ({run.recipe.problem.pattern.size_text}): {outcome} "
+        f"at generation {last.number:,} "
         f"({last.evaluations:,} evaluations, {last.seconds:.2f} s, seed {run.recipe.seed})."
     )
     report(result, summary, as_json)

@@ -104,7 +104,10 @@ def breed(
         )
     for note in exported.notes:
         print(f"cppn-explorer: {note}", file=sys.stderr)
-    summary = f"Wrote {out}: {exported.triangles:,} triangles, volume {exported.volume:.6g} (seed {run.recipe.seed})."
+    summary = (
+        f"Wrote {out}: {exported.triangles:,} triangles, volume "
+        f"{exported.volume:.6g} (seed {run.recipe.seed})."
+    )
     report({**exported._asdict(), "seed": run.recipe.seed}, summary, as_json)
 
 

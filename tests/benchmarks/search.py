@@ -32,7 +32,10 @@ def summary(heads):
     if not solved:
         return f"0/{len(heads)}"
     seconds, evaluations = [g.seconds for g in solved], median(g.evaluations for g in solved)
-    return f"{len(solved)}/{len(heads)}, median {duration(median(seconds))}, worst {duration(max(seconds))}, {evaluations:,.0f} evaluations"
+    return (
+        f"{len(solved)}/{len(heads)}, median {duration(median(seconds))}, worst "
+        f"{duration(max(seconds))}, {evaluations:,.0f} evaluations"
+    )
 
 
 def main():

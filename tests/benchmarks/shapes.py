@@ -195,5 +195,6 @@ def main():
         ]
         show(
             f"IoU of {path.name}",
-            f"{overlaps[0]:.3f} at 64³, {overlaps[1]:.3f} at {sizes[1]}³ {' '.join(seed.notes(64))}",
+            f"{overlaps[0]:.3f} at 64³, {overlaps[1]:.3f} at {sizes[1]}³ "
+            f"{' '.join(seed.notes(64))}",
         )

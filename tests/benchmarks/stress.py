@@ -27,7 +27,8 @@ def main():
             memory.append(psutil.Process().memory_info().rss / 2**20)
             show(
                 f"after {done:,}",
-                f"{memory[-1]:.0f} MB, {threading.active_count()} threads, {len(errors.buffer)} errors",
+                f"{memory[-1]:.0f} MB, {threading.active_count()} threads, "
+                f"{len(errors.buffer)} errors",
             )
     left = [t.name for t in threading.enumerate()[1:] if not t.name.startswith("kernel")]
     show("errors and threads left", f"{len(errors.buffer)}, {left}", not errors.buffer and not left)

@@ -56,7 +56,10 @@ def delays(work):
 def lateness(name, work, most=None):
     began, late = time.perf_counter(), delays(work)
     p99 = np.quantile(late, 0.99)
-    figures = f"p99 {duration(p99)}, worst {duration(late.max())}, over {duration(time.perf_counter() - began)}"
+    figures = (
+        f"p99 {duration(p99)}, worst {duration(late.max())}, over "
+        f"{duration(time.perf_counter() - began)}"
+    )
     show(name, figures, None if most is None else p99 < most)
 
 
@@ -162,7 +165,8 @@ def main():
             settle(window)
         show(
             "Enter to a full gallery",
-            f"{duration(np.median(times[:3]))} at first, {duration(np.median(times[-3:]))} by generation 15",
+            f"{duration(np.median(times[:3]))} at first, "
+            f"{duration(np.median(times[-3:]))} by generation 15",
         )
         show(
             "drawing the gallery",

@@ -18,8 +18,27 @@ from PySide6.QtWidgets import (
 from explorer import dialogs
 from tests.explorer.driving import LEFT, RIGHT, click, drag, focus, pause, press, until
 
-KEYS = ["Space", "Return", "Left", "Right", "Up", "Down", "Escape", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+Space",
-        "Ctrl+D", "Ctrl+K", "Ctrl+Return", "Alt+Left", "Alt+Right", "Ctrl+R", "Ctrl+2", "Ctrl+3"]  # fmt: skip
+KEYS = [
+    "Space",
+    "Return",
+    "Left",
+    "Right",
+    "Up",
+    "Down",
+    "Escape",
+    "Ctrl+Z",
+    "Ctrl+Z",
+    "Ctrl+Shift+Z",
+    "Ctrl+Space",
+    "Ctrl+D",
+    "Ctrl+K",
+    "Ctrl+Return",
+    "Alt+Left",
+    "Alt+Right",
+    "Ctrl+R",
+    "Ctrl+2",
+    "Ctrl+3",
+]
 # They end the session, leave the window, or take seconds each.
 AVOIDED = (
     "Quit",

@@ -58,7 +58,8 @@ def test_a_pattern_file_with_the_papers_extensions(run, tmp_path):
         "--neighbourhood moore --position --sigmoid-inputs --reward small --reward quick --novelty"
     )
     result = run(
-        f"evolve morphogenesis --pattern mine.csv {options} --population 20 --seconds 0.3 --genome g.json"
+        f"evolve morphogenesis --pattern mine.csv {options} --population 20 "
+        "--seconds 0.3 --genome g.json"
     )
     assert len(result["genome"]["inputs"]) == 12
     assert run("develop g.json morphogenesis --pattern mine.csv")["fitness"] == result["fitness"]

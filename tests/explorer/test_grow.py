@@ -221,8 +221,15 @@ def test_a_solid_is_stepped_in_the_voxel_viewer(window, grow):
 
 
 def test_exports(window, grow, answer, tmp_path):
-    for entry, name in [("Automaton", "a.gif"), ("Automaton", "a.png"), ("Curves", "c.svg"), ("Curves", "c.csv"),
-                        ("Genome", "g.json"), ("Network", "n.svg"), ("Rule for Golly", "")]:  # fmt: skip
+    for entry, name in [
+        ("Automaton", "a.gif"),
+        ("Automaton", "a.png"),
+        ("Curves", "c.svg"),
+        ("Curves", "c.csv"),
+        ("Genome", "g.json"),
+        ("Network", "n.svg"),
+        ("Rule for Golly", ""),
+    ]:
         answer(tmp_path / name)
         menu_action(window, entry).trigger()
         settle(window)

@@ -30,7 +30,8 @@ window = make_window()
 def use():
     focus(window)
     window.with_grow(lambda grow: grow.start(grow_recipe()))
-    until(lambda: window.grow and window.grow.session.snapshot and len(window.grow.session.snapshot.timeline) > 12)
+    until(lambda: window.grow and window.grow.session.snapshot)
+    until(lambda: len(window.grow.session.snapshot.timeline) > 12)
     {ending}
 QTimer.singleShot(0, use)
 sys.exit(application.exec())

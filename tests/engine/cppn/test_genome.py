@@ -27,10 +27,23 @@ def outputs(genome, inputs):
 
 @pytest.mark.parametrize(
     ("name", "x", "expected"),
-    [("sigmoid", 1, 0.731059), ("tanh", 1, 0.761594), ("sin", 1, 0.841471), ("gauss", 1, 0.241971),
-     ("relu", -1, 0), ("identity", -2, -2), ("clamped", -1, 0), ("inv", 0, 0), ("log", -1, math.log(1e-7)),
-     ("exp", 99, math.exp(60)), ("abs", -2, 2), ("hat", -0.25, 0.75), ("square", -3, 9), ("cube", -2, -8)],
-)  # fmt: skip
+    [
+        ("sigmoid", 1, 0.731059),
+        ("tanh", 1, 0.761594),
+        ("sin", 1, 0.841471),
+        ("gauss", 1, 0.241971),
+        ("relu", -1, 0),
+        ("identity", -2, -2),
+        ("clamped", -1, 0),
+        ("inv", 0, 0),
+        ("log", -1, math.log(1e-7)),
+        ("exp", 99, math.exp(60)),
+        ("abs", -2, 2),
+        ("hat", -0.25, 0.75),
+        ("square", -3, 9),
+        ("cube", -2, -8),
+    ],
+)
 def test_the_fourteen_functions(name, x, expected):
     assert activate(ACTIVATION_CODES[name], float(x)) == pytest.approx(expected, rel=1e-5)
 
