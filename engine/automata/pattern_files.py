@@ -17,6 +17,8 @@ from engine.files import read_limited
 PICTURE_SUFFIXES = (".png", ".gif", ".bmp", ".jpg", ".jpeg", ".webp", ".tif", ".tiff")
 PATTERN_SUFFIXES = (".txt", ".csv", ".tsv", ".rle", *PICTURE_SUFFIXES)
 LONGEST_PICTURE_SIDE = 4096
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A).*")
+"""Not a spreadsheet's #DIV/0! or #N/A, which must not hide its row."""
 _SMALLEST_ENLARGEMENT = 10
 _CLEAR, _BLACK, _WHITE = -1, 0x000000, 0xFFFFFF
 
@@ -34,7 +36,7 @@ def read_pattern(path: Path, cell_pixels: int | None = None) -> Pattern:
         lines = {
             number: line
             for number, whole in enumerate(str(text).splitlines(), 1)
-            if (line := whole.partition("#")[0].strip()).strip(',;" \t')
+            if (line := _COMMENT.sub("", whole).strip()).strip(',;" \t')
         }
         if not lines:
             raise UserError("the file holds no rows of cells.")

@@ -16,6 +16,7 @@ MOST_TRIANGLES = 5_000_000
 MOST_MEGABYTES = 1_500
 MILLIMETRES_PER_3MF_UNIT = (0.001, 1.0, 10.0, 25.4, 304.8, 1000.0)
 _STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+_OFF_HEADER = re.compile(r"\A(#.*\n|\n)*C?N?OFF\s*")
 _SIGNATURES = {
     b"PK\x03\x04": ".3mf", b"glTF": ".glb", b"ply": ".ply", b"OFF": ".off",
     b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"%PDF": ".pdf", b"<!DOCTYPE": ".html",
@@ -128,14 +129,15 @@ def _read_with_vtk(path: Path, head: bytes) -> _Read:
         speaker.AddObserver("ErrorEvent", complain)
         speaker.AddObserver("WarningEvent", lambda source, event: None)
     with tempfile.TemporaryDirectory() as folder:
-        # VTK's readers know no byte-order mark, and its STL reader only lower case.
+        # VTK's readers trip on a byte-order mark, stray spaces, capitals in STL, and COFF.
         plain = Path(folder, "mesh")
         with (
             path.open(encoding="utf-8-sig", errors="ignore") as source,
             plain.open("w", encoding="utf-8") as copy,
         ):
-            while text := source.read(2**22):
-                copy.write(text.lower() if kind == "STL" else text)
+            while lines := source.readlines(2**20):
+                text = "\n".join(map(str.strip, lines)) + "\n"
+                copy.write(text.lower() if kind == "STL" else _OFF_HEADER.sub("OFF\\n", text))
         reader.SetFileName(str(plain))
         reader.Update()
     if complaints:
@@ -145,6 +147,8 @@ def _read_with_vtk(path: Path, head: bytes) -> _Read:
         return _Read(np.zeros((reader.GetOutput().GetNumberOfPoints(), 3)), [])
     triangulator = vtkTriangleFilter()  # unlike a fan, right for concave polygons
     triangulator.SetInputData(reader.GetOutput())
+    triangulator.PassLinesOff()
+    triangulator.PassVertsOff()
     triangulator.Update()
     surface = triangulator.GetOutput()
     faces = vtk_to_numpy(surface.GetPolys().GetConnectivityArray()).reshape(-1, 3)

@@ -67,6 +67,7 @@ def test_the_cell_size_can_be_given(tmp_path):
     [
         ("a.txt", b"010\n01\n", "line 2 has 2 cells, but line 1 has 3"),
         ("a.txt", b"019\n", "'9' where a state from 0 to 7"),
+        ("a.csv", b"#DIV/0!,1\n1,1\n", "line 1 has '#DIV/0!'"),
         ("a.csv", b"1,,1\n", "a blank cell"),
         ("a.txt", b"000\n", "every cell is 0"),
         ("a.txt", b"", "empty"),

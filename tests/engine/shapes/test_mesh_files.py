@@ -45,7 +45,14 @@ def test_every_format_is_read(tmp_path, kind):
         ),
         ("obj", lambda content: b"\xef\xbb\xbf" + content[content.index(b"v ") :]),
         ("stl_ascii", lambda content: b"\xef\xbb\xbf" + content),
-        ("off", lambda content: content.replace(b"\n", b"\r\n")),
+        (
+            "off",
+            lambda content: (
+                b"# scanned\nCOFF"
+                + content[4:].replace(b"\n", b" 9 9 9 1\n").replace(b" 9 9 9 1", b"", 1)
+            ),
+        ),
+        ("off", lambda content: content.replace(b"\n", b" \r\n")),
     ],
 )
 def test_files_as_other_programs_save_them(tmp_path, kind, change):

@@ -1,0 +1,79 @@
+"""Takes the pictures in docs/images from the real window: python -m scripts.make_screenshots."""
+
+import numpy as np
+from PIL import Image
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+
+from engine.automata.problems import problem_named
+from engine.evolution.settings import SearchSettings
+from engine.projects.recipes import GrowRecipe
+from resources import FOLDER
+from tests.benchmarks.window import open_window
+from tests.explorer.driving import click, pause, press, settle, until
+from widgets.theme import apply_theme
+
+IMAGES = FOLDER.parent / "docs" / "images"
+
+
+def grab(window):
+    image = (
+        window.screen()
+        .grabWindow(window.winId())
+        .toImage()
+        .convertToFormat(QImage.Format.Format_RGBA8888)
+    )
+    return Image.fromarray(np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3])
+
+
+def film(window, frames, count, between=None):
+    for _ in range(count):
+        if between:
+            between()
+        pause(140)
+        frames.append(grab(window))
+
+
+def main():
+    frames = []
+    with open_window() as window:
+        apply_theme(dark=True)
+        window.resize(1440, 860)
+        search = SearchSettings(method="paper")
+        recipe = GrowRecipe(seed=13, problem=problem_named("tricolor-replication"), search=search)
+        window.with_grow(lambda grow: grow.start(recipe))
+        until(lambda: window.grow and window.grow.session.running)
+        while window.grow.session.running:
+            film(window, frames, 1)
+        settle(window)
+        window.banner.hide()
+        view = window.grow.phenotype.view
+        best = view.step
+        view.go_to(0)
+        film(window, frames, best, lambda: view.go_to(view.step + 1))
+        top, left, _, _ = view.cells.replicas[1]
+        QTest.mouseMove(view.cells, view.cells.box_of(top + 2, left + 2).center().toPoint())
+        film(window, frames, 6)
+        frames[-1].save(IMAGES / "grow.png", optimize=True)
+
+        press("Ctrl+1")
+        click(window.start_page.cards["bred fox"])
+        settle(window)
+        gallery = window.breed.gallery
+        for tiles in ((2, 7), (5, 10)):
+            for tile in tiles:
+                click(gallery, gallery.box_of(tile))
+                settle(window)
+                film(window, frames, 4)
+            frames[-1].save(IMAGES / "breed.png", optimize=True)
+            press("Return")
+            settle(window)
+            film(window, frames, 6)
+    small = [frame.resize((1080, 645), Image.Resampling.LANCZOS) for frame in frames]
+    small[0].save(
+        IMAGES / "tour.webp", save_all=True, append_images=small[1:], duration=170, quality=70
+    )
+
+
+if __name__ == "__main__":
+    main()
