@@ -27,7 +27,10 @@ def run_application(file: Path | None, no_display: str) -> int:
     window = make_window()
     signal.signal(signal.SIGINT, lambda number, frame: window.close())
     QTimer.singleShot(0, window, lambda: window.open(file) if file else window.offer_recovery())
-    return application.exec()
+    status = application.exec()
+    if not all(worker.join(0) for worker in window.workers()):
+        os._exit(status)  # the projects are closed, and a normal exit would pull the rug from it
+    return status
 
 
 def make_application(no_display: str = "") -> QApplication:

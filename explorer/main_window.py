@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from explorer.workspace import Actions, Workspace
 
 TITLE = "CPPN Explorer"
+_PATIENCE_SECONDS = 0.5
+"""For a cancelled job at closing. One that is compiling kernels cannot be interrupted."""
 
 
 class MainWindow(QMainWindow):
@@ -173,7 +175,7 @@ class MainWindow(QMainWindow):
         for worker in self.workers():
             worker.stop()
         for worker in self.workers():
-            worker.join()
+            worker.join(_PATIENCE_SECONDS)
         for workspace in self.workspaces:
             workspace.release()
 

@@ -1,5 +1,6 @@
 """Opens any file that the program knows, in the workspace that suits it."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,9 @@ from engine.cppn.genome import Genome
 from engine.cppn.genome_file import read_genome
 from engine.errors import UserError
 from engine.progress import Progress
-from engine.projects.recipes import BreedRecipe, FreeRecipe, GrowRecipe
+from engine.projects.recipes import FreeRecipe, GrowRecipe
 from engine.projects.run import Run
-from engine.projects.store import SUFFIX, ReadOnlyProject
+from engine.projects.store import SUFFIX, ReadOnlyProject, Store, explained
 from engine.shapes.encoding import is_shape_genome
 from engine.shapes.settings import MESH_SUFFIXES
 from engine.studies.plan import Result
@@ -83,11 +84,11 @@ def _open_project(window: "MainWindow", path: Path) -> None:
     def peek(progress: Progress) -> tuple[bool, bool]:
         """Whether it is for Breed, and whether it can only be opened as a copy."""
         try:
-            run = Run.open(path)
+            store = Store.open(path)
         except ReadOnlyProject:
-            run = Run.open(path, as_copy=True)
-        with run:
-            return isinstance(run.recipe, BreedRecipe), run.path is None
+            store = Store.open(path, as_copy=True)
+        with closing(store), explained(path):
+            return store.meta()["recipe"]["kind"] == "breed", store.path is None
 
     def load(found: tuple[bool, bool]) -> None:
         is_breed, as_copy = found

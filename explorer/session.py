@@ -1,5 +1,6 @@
 """The open project of one workspace. Its `Run` lives on a worker thread; snapshots come back."""
 
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -38,6 +39,7 @@ class Session(QObject):
         self.at_risk = False
         """There is work that could not be written to disk."""
         self._run: Run | None = None
+        self._using_run = threading.RLock()
         self._serial = self._shown_serial = 0
         self._newest: tuple[int, Snapshot] | None = None
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
@@ -93,7 +95,8 @@ class Session(QObject):
             if self._run is None or serial != self._serial:
                 return []  # it was meant for a run that has since been replaced
             try:
-                return [work(self._run, progress)]
+                with self._using_run:
+                    return [work(self._run, progress)]
             finally:
                 self._publish()
 
@@ -133,8 +136,9 @@ class Session(QObject):
         self.worker.stop()
 
     def close(self) -> None:
-        """Only after the worker has ended."""
-        self._put_away()
+        """After `stop`. The worker may still be starting a run that is no longer wanted."""
+        with self._using_run:
+            self._put_away()
 
     def _put_away(self) -> None:
         run, self._run = self._run, None
@@ -153,7 +157,8 @@ class Session(QObject):
         while run:
             began, was_solved = time.monotonic(), run.solved
             try:
-                run.advance(progress)
+                with self._using_run:
+                    run.advance(progress)
             finally:
                 self._publish()
             if run.solved and not was_solved:

@@ -23,6 +23,7 @@ class Job:
     label: str
     share: float = 0.0
     cancelled: bool = False
+    finished: bool = False
 
     def report(self, share: float) -> None:
         if self.cancelled:
@@ -90,7 +91,9 @@ class Worker(QObject):
             self._wake.notify()
 
     def join(self, seconds: float | None = None) -> bool:
-        self._thread.join(seconds)
+        """Whether it has ended. `seconds` limits the wait only for jobs that were cancelled."""
+        owes_work = any(not job.cancelled and not job.finished for job in self._unfinished)
+        self._thread.join(None if owes_work else seconds)
         return not self._thread.is_alive()
 
     def _serve(self) -> None:
@@ -113,6 +116,7 @@ class Worker(QObject):
             trouble = describe(error)
             if not isinstance(error, UserError | OSError):
                 logging.getLogger(__name__).exception("A background job failed")
+        job.finished = True
         self._ended.emit(job, result, trouble)
         return True
 

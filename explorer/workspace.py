@@ -23,6 +23,7 @@ from widgets.theme import set_icon
 
 Actions = list[QAction | None]
 """None is a separator."""
+_BREEDING = "Breeding"
 FIRST_START = "Preparing (the very first start compiles for half a minute)"
 
 
@@ -190,10 +191,11 @@ class Workspace(QWidget):
         if not parents:
             self.said.emit("Choose one or more parents first: tick them, or press Space on each.")
             return
-        self.session.pause()
+        if self.session.worker.labelled_job and self.session.worker.labelled_job.label == _BREEDING:
+            return  # an impatient second Enter must not skip a generation
         self.travel(
             lambda run, progress: run.breed(parents, progress, advancing),
-            "Breeding",
+            _BREEDING,
             parents if not advancing else [],
         )
 
@@ -267,7 +269,7 @@ class Workspace(QWidget):
             worker.stop()
 
     def release(self) -> None:
-        """Only after the workers have ended."""
+        """After `stop`, and waiting for the workers."""
         self.session.close()
 
     def changeEvent(self, event: QEvent) -> None:

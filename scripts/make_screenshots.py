@@ -69,10 +69,8 @@ def main():
             press("Return")
             settle(window)
             film(window, frames, 6)
-    small = [frame.resize((1080, 645), Image.Resampling.LANCZOS) for frame in frames]
-    small[0].save(
-        IMAGES / "tour.webp", save_all=True, append_images=small[1:], duration=170, quality=70
-    )
+    small = [frame.resize((1008, 602), Image.Resampling.LANCZOS) for frame in frames]
+    small[0].save(IMAGES / "tour.gif", save_all=True, append_images=small[1:], duration=170)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,9 @@ class AutomatonTuner(AutomatonTask):
             evaluations += developments
             if idle >= patience:
                 break
-        return self.judged(written_back(genome, network), fitness, reward, evaluations)
+        tuned = written_back(genome, network)
+        # A solution has no more use for the links that were kept in case a climb wanted them.
+        return self.judged(tuned.pruned() if fitness == 1 else tuned, fitness, reward, evaluations)
 
     def _finish(self, genome: Genome, seed: int, progress: Progress) -> Judged:
         arena, network, found = self.arena, compile_genome(genome), exceptions.no_exceptions()

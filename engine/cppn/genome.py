@@ -113,11 +113,13 @@ class Genome:
         return {node.id for node in self.nodes} - reached
 
     def pruned(self) -> "Genome":
-        """The same function without vestigial nodes and disabled links."""
+        """The same function without vestigial nodes, disabled links and inputs of no weight."""
         vestigial = self.vestigial_nodes()
+        # A node's value may be infinite, and then even a weight of zero changes the sum.
+        links = [link for link in self.links if link.enabled and (link.weight or link.source >= 0)]
         return Genome.of(
             self.inputs,
             self.outputs,
             [node for node in self.nodes if node.id not in vestigial],
-            [link for link in self.links if link.enabled and link.target not in vestigial],
+            [link for link in links if link.target not in vestigial],
         )

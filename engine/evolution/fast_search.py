@@ -104,6 +104,8 @@ class FastSearch(NeatSearch):
             member, effort = plans[index]
             started.append(index)
             share = len(started) / len(plans)
+            if effort is UNTUNED:
+                return Judged(member.genome, member.standing[0], member.merit, 0)
             judged = self._tuner.tune(
                 member.genome, effort, seeds[index], lambda _: progress(share)
             )

@@ -26,7 +26,7 @@ UNSEEDED_MILLIMETRES = 40.0
 VOXELS_PER_WALL = 1.5
 """With fewer, a slanting wall gets holes."""
 _THIN_SHARE = 0.1
-_CACHED_FIELDS = 5
+_CACHED_FIELDS = 6
 _UPRIGHT: dict[Up, list[list[int]]] = {
     "z": [[1, 0, 0], [0, 1, 0], [0, 0, 1]], "-z": [[-1, 0, 0], [0, 1, 0], [0, 0, -1]],
     "y": [[1, 0, 0], [0, 0, -1], [0, 1, 0]], "-y": [[1, 0, 0], [0, 0, 1], [0, -1, 0]],

@@ -38,6 +38,7 @@ def open_window():
         focus(window)
         yield window
         window.close()
+        assert all(worker.join(60) for worker in window.workers())
         application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 

@@ -31,6 +31,7 @@ def open_window(qapp, caplog, monkeypatch):
     yield opener
     for window in windows:
         window.close()
+        assert all(worker.join(120) for worker in window.workers())
         window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
