@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from engine.errors import UserError
 from engine.files import replacing
 
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7")
+BLUE, ORANGE, GREEN = "#0072b2", "#e69f00", "#009e73"
 
 
 class Chart(NamedTuple):
@@ -21,6 +21,7 @@ class Chart(NamedTuple):
     xs: ArrayLike
     y_label: str
     curves: Mapping[str, ArrayLike]
+    colours: tuple[str, ...] = (BLUE, ORANGE, GREEN)
 
 
 def render(chart: Chart, kind: str) -> bytes:
@@ -33,7 +34,7 @@ def render(chart: Chart, kind: str) -> bytes:
         figure = Figure((5.6, 3.3), layout="constrained")
         axes = figure.subplots()
         marker = "o" if np.size(chart.xs) < 20 else ""
-        for (label, ys), colour in zip(chart.curves.items(), _COLOURS, strict=False):
+        for (label, ys), colour in zip(chart.curves.items(), chart.colours, strict=False):
             axes.plot(chart.xs, ys, label=label, color=colour, marker=marker, markersize=4)
         title = "".join(filter(str.isprintable, chart.title))
         axes.set(title=title, xlabel=chart.x_label, ylabel=chart.y_label)

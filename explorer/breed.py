@@ -82,13 +82,14 @@ class BreedWorkspace(Workspace):
         ]
         self._lay_out()
         self._follow_turning()
+        self.setFocusProxy(self.gallery)
 
         self.gallery.inspected.connect(self.inspect)
         self.gallery.toggled.connect(self.toggle)
         self.phenotype.printing.export_wanted.connect(self.mesh_action.trigger)
         self.setup.origin_picked.connect(self.start_from)
         self.setup.file_wanted.connect(self.ask_for_mesh)
-        for form in (self.setup.variation, self.setup.detail):
+        for form in (self.setup.variation, self.setup.detail, *self.phenotype.printing.forms):
             form.edited.connect(self._adjust)
         for form in (self.setup.up, self.setup.encoding):
             form.edited.connect(self._change_source)
@@ -109,6 +110,7 @@ class BreedWorkspace(Workspace):
             self.phenotype,
             grows=1,
         )
+        self.tabs.setMinimumWidth(280)
         right = splitter("breed-right", False, (viewer, 380), (self.tabs, 250))
         self.setLayout(
             column(splitter("breed", True, (self.setup, 0), (gallery, 630), (right, 430)))
@@ -144,7 +146,7 @@ class BreedWorkspace(Workspace):
                 run.advance(stage(progress, 0.8, 1))
             return run
 
-        self.begin(make, label, self.gallery.setFocus)
+        self.begin(make, label, self.setFocus)
 
     def painter(self, snapshot: Snapshot) -> Painter:
         nursery = nursery_of(snapshot.search)
@@ -163,6 +165,8 @@ class BreedWorkspace(Workspace):
         assert isinstance(snapshot.recipe, BreedRecipe)
         nursery = nursery_of(snapshot.search)
         self.setup.show_recipe(snapshot.recipe, nursery.layout.mirrored, nursery.layout.seeded)
+        for form in self.phenotype.printing.forms:
+            form.show_values(snapshot.recipe.printing)
         self.gallery.show_objects((), (), ())
         self._on_show = ()
 
@@ -173,7 +177,7 @@ class BreedWorkspace(Workspace):
             self.phenotype.use(nursery)
             self.setup.show_notes(nursery.seed.notes(nursery.resolution))
         self._heading.setText(
-            f"Generation {head.generation.number} · click the ones you like, then press Enter"
+            f"Generation {head.generation.number} · click parents, then press Enter"
         )
         self.status.setText(
             f"{snapshot.recipe.title} · generation {head.generation.number} · {nursery.resolution}³"
@@ -187,7 +191,7 @@ class BreedWorkspace(Workspace):
                 head.individuals,
                 head.generation.number,
             )
-        self.select(self.selected or head.individuals[0])
+        self.select(self.selected) if self.selected else self.move_on()
 
     def move_on(self) -> None:
         if snapshot := self.session.snapshot:
@@ -201,10 +205,7 @@ class BreedWorkspace(Workspace):
         def arrive(slices: NDArray[np.float32]) -> None:
             values, inside = np.hstack([*slices[0, :2]]), np.hstack([*slices[1, :2]]) > 0
             outline = (inside != np.roll(inside, 1, 0)) | (inside != np.roll(inside, 1, 1))
-            words = (
-                f"Its field from the front and from the side, from {values.min():.3g} "
-                f"(orange) to {values.max():.3g} (blue)."
-            )
+            words = f"Front and side: {values.min():.3g} (orange) to {values.max():.3g} (blue)."
             self.lab.editor.show_picture(heat_image(values, outline), words)
 
         if nursery := self.nursery:
@@ -253,22 +254,28 @@ class BreedWorkspace(Workspace):
         )
 
     def _adjust(self) -> None:
-        variation = self.setup.chosen_variation()
-        self.session.command(
-            lambda run, progress: run.adjust(run.recipe.changed(variation=variation))
-        )
+        changes = {
+            "variation": self.setup.chosen_variation(),
+            "printing": self.phenotype.printing.options(),
+        }
+        self.session.command(lambda run, progress: run.adjust(run.recipe.changed(**changes)))
 
     def _change_source(self) -> None:
-        """It starts the object afresh. The lineage so far stays in its own file."""
         snapshot, changes = (
             self.session.snapshot,
             self.setup.up.values() | self.setup.encoding.values(),
         )
-        if snapshot and isinstance(recipe := snapshot.recipe, BreedRecipe):
-            self.start(
-                lambda progress: (mesh_from(snapshot.assets), recipe.source.changed(**changes)),
-                "Starting afresh",
-            )
+        if not (snapshot and isinstance(recipe := snapshot.recipe, BreedRecipe)):
+            return
+        question = "This starts the object afresh. What you have bred stays under File ▸ Recent."
+        if not (snapshot.landmarks or snapshot.favourites) or dialogs.agrees(
+            self, question, "Start afresh"
+        ):
+            source = recipe.source.changed(**changes)
+            self.start(lambda progress: (mesh_from(snapshot.assets), source), "Starting afresh")
+        else:
+            for form in (self.setup.up, self.setup.encoding):
+                form.show_values(recipe.source)
 
     def _follow_turning(self) -> None:
         self.gallery.keep_turning(self.turn_action.isChecked())

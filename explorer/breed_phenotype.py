@@ -45,7 +45,9 @@ class BreedPhenotype(QWidget):
             self, "Ghost of the original", self._refresh, "Ctrl+H", "ghost-outline", True
         )
         self.cut = slider("Cutting plane", 100)
-        self.cut.setToolTip("Cuts the object open and shows its field")
+        self.cut.setToolTip(
+            "Cuts the object open. The bands are its field, orange inside and blue outside"
+        )
         self.cut.setFixedWidth(90)
         self.cut.valueChanged.connect(self._show_cut)
         self.printing.changed.connect(self._refresh)
@@ -128,7 +130,8 @@ class BreedPhenotype(QWidget):
         thin: NDArray[np.bool_] | None = look.check.thin if look.check else None
         self.viewer.show_surface(look.surface, thin)
         self.viewer.show_ghost(look.ghost)
-        self.measures.setText(look.caption)
+        is_rough = len(look.shape.field) < SHARP_RESOLUTION and not look.check
+        self.measures.setText("≈ " * is_rough + look.caption)
         self.printing.show_check(look.check)
         self._show_cut()
 

@@ -41,10 +41,9 @@ class Family(QObject):
             "Branch from here",
             lambda: self.branched.emit(self._selected) if self._selected else None,
         )
-        hint = Caption()
-        hint.setText("Other branches are kept.")
+        self._hint = Caption()
         self.lineage_page = holding(
-            column(self.lineage, row(self.branch, self.recover, hint), margin=6, grows=0)
+            column(self.lineage, row(self.branch, self.recover, self._hint), margin=6, grows=0)
         )
         self.shelf_page = holding(column(self.shelf, margin=6))
         self.lineage_page.installEventFilter(self)
@@ -70,6 +69,12 @@ class Family(QObject):
         self.shelf.show_individuals([snapshot.family[key] for key in reversed(snapshot.favourites)])
         for view in (self.lineage, self.shelf):
             view.show_marks(selected and selected.id, chosen)
+        is_founder = selected and selected.born and not selected.parents
+        self._hint.setText(
+            "This one has no parents."
+            if is_founder
+            else "Shown: champion, choices, and their ancestors."
+        )
         self._lay_out()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

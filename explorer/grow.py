@@ -373,10 +373,15 @@ class GrowWorkspace(Workspace):
 
     def _announce(self) -> None:
         if snapshot := self.session.snapshot:
-            now = snapshot.head.generation
+            now, recipe = snapshot.head.generation, snapshot.recipe
+            text = (
+                f"Solved in generation {now.number:,}, in {now.seconds:.2f} s. Press Run to go on"
+            )
+            too_quick = (
+                now.number < 4 and isinstance(recipe, GrowRecipe) and recipe.search.method == "fast"
+            )
             self.said.emit(
-                f"Solved in generation {now.number:,}, after {now.seconds:.2f} s of "
-                "searching. Run carries on from here."
+                text + ", or set Search to Paper to watch a slower one" * too_quick + "."
             )
 
     def _open_playground(self) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.automata.pictures import write_animation, write_filmstrip
-from engine.charts import Chart, write_chart
+from engine.charts import BLUE, GREEN, ORANGE, Chart, write_chart
 from engine.cppn.genome import Genome
 from engine.progress import Progress
 from explorer import dialogs
@@ -63,6 +63,7 @@ def grow_exports(workspace: "GrowWorkspace") -> Actions:
                 snapshot.timeline.curve("number"),
                 "fitness",
                 lines,
+                (GREEN, BLUE, ORANGE),
             )
             kinds = {"Picture": [".png"], "Drawing": [".svg"], "Numbers": [".csv"]}
             workspace.export(

@@ -93,8 +93,10 @@ class GrowPhenotype(QObject):
             from engine.automata.development import develop
 
             development = develop(genome, stage, progress)
-            if self.genome is None:  # so that pointing at a cell never waits for a kernel
+            if self.genome is None:  # so that the window never waits for these kernels
                 _reasons(genome, development, 0, stage).decision((0,) * len(stage.shape))
+                if development.plane:
+                    development.copies_at(0)
             return development, develop(parent, stage, progress) if parent else None
 
         def arrive(developments: tuple["Development", "Development | None"]) -> None:
@@ -118,10 +120,7 @@ class GrowPhenotype(QObject):
 
         def arrive(values: NDArray[np.float64]) -> None:
             layer = values[len(values) // 2] if values.ndim == 3 else values
-            words = (
-                f"Its value at each cell of step {step}, from {layer.min():.3g} "
-                f"(orange) to {layer.max():.3g} (blue)."
-            )
+            words = f"At each cell: {layer.min():.3g} (orange) to {layer.max():.3g} (blue)."
             self._editor.show_picture(heat_image(layer), words)
 
         self._worker.submit(

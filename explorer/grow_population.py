@@ -52,9 +52,7 @@ class PopulationPanel(QWidget):
         self.population, world = population, self._world
         self._arrange()
         number = f"Generation {population.generation.number:,}"
-        self._caption.setText(
-            f"{number} · click the ones you like, then press Enter" if world else number
-        )
+        self._caption.setText(f"{number} · click parents, then press Enter" if world else number)
         if world:
             genomes = [individual.genome for individual in population.individuals]
 

@@ -50,22 +50,20 @@ class GrowSetup(QWidget):
         self.wiring = SettingsForm(Wiring, *Wiring.model_fields)
         self.rewards = SettingsForm(Rewards, *Rewards.model_fields)
         self.world = SettingsForm(World, "states", "side")
-        self.apply = push_button(
-            "Restart with these settings", self.restart_wanted.emit, primary=True
-        )
+        self.apply = push_button("Apply and restart", self.restart_wanted.emit, primary=True)
         self.apply.hide()
         self.fold = Fold("Advanced", self.search, self.steps, self.world, self.wiring, self.rewards)
         for form in (self.basics, self.seed, *self.fold.findChildren(SettingsForm)):
             form.edited.connect(self.apply.show)
         self.seed.edited.connect(lambda: self.fresh_seed.setChecked(False))
         content = column(
-            label("Grow from one cell", "heading"), card_grid(cards[:4], 4),
-            label("Copy three times", "heading"), card_grid(cards[4:8], 4),
+            label("Morphogenesis", "heading"), card_grid(cards[:4], 4),
+            label("Replication", "heading"), card_grid(cards[4:8], 4),
             label("3D, your own, or free", "heading"), card_grid(cards[8:], 4),
             self.basics, self.seed, self.fresh_seed, self.fold, STRETCH,
         )  # fmt: skip
         self.setLayout(column(panel(scrolling(content), self.apply, grows=0)))
-        self.setMinimumWidth(200)
+        self.setMinimumWidth(212)
 
     def _card(self, name: str) -> Card:
         problem = problem_named(name)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtOpenGLWidgets import QOpenGLWidget
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QWidget
 
 from engine.projects.examples import bred_example, solved_example
 from engine.projects.recipes import GrowRecipe
@@ -19,10 +19,11 @@ from explorer.activity import Activity
 from explorer.help import show_help
 from explorer.opening import file_kinds, open_file, open_study_run
 from explorer.start_page import StartPage
+from explorer.toolbars import Toolbars
 from explorer.worker import Worker
 from widgets import opengl
 from widgets.controls import Banner, action, column, holding
-from widgets.theme import DARK, apply_theme, colours, set_icon
+from widgets.theme import DARK, apply_theme, colours
 
 if TYPE_CHECKING:
     from explorer.breed import BreedWorkspace
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from explorer.workspace import Actions, Workspace
 
 TITLE = "CPPN Explorer"
+_WINDOW_FRAME = QSize(4, 32)
 _PATIENCE_SECONDS = 0.5
 """For a cancelled job at closing. One that is compiling kernels cannot be interrupted."""
 
@@ -52,7 +54,6 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(central)
         self.setAcceptDrops(True)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self._toolbars: dict[QWidget, QToolBar] = {}
         self.activity = Activity(self.workers)
         self.statusBar().addPermanentWidget(self.activity)
         self.statusBar().setSizeGripEnabled(False)
@@ -61,7 +62,8 @@ class MainWindow(QMainWindow):
         if opengl.opengl():
             # Without one from the start, the first 3D view would recreate the window.
             QOpenGLWidget(self).hide()
-        self.resize(QSize(1360, 820).boundedTo(self.screen().availableSize()))
+        room = self.screen().availableSize() - _WINDOW_FRAME
+        self.resize(QSize(1440, 860).boundedTo(room))
         if geometry := places.preferences().value("geometry"):
             self.restoreGeometry(geometry)
         self.show_page(self.start_page)
@@ -100,7 +102,7 @@ class MainWindow(QMainWindow):
 
             if self.grow is None:
                 self.grow = GrowWorkspace()
-                self._adopt(self.grow, self.grow.run_action)
+                self._adopt(self.grow)
             self.show_page(self.grow)
             use(self.grow)
 
@@ -115,7 +117,7 @@ class MainWindow(QMainWindow):
                 self.breed.problem_made.connect(
                     lambda problem: self.with_grow(lambda grow: grow.start_problem(problem))
                 )
-                self._adopt(self.breed, self.breed.breed_action)
+                self._adopt(self.breed)
             self.show_page(self.breed)
             use(self.breed)
 
@@ -131,8 +133,7 @@ class MainWindow(QMainWindow):
         self.pages.setCurrentWidget(page)
         workspace = self.current
         self.page_actions[(self.start_page, self.grow, self.breed).index(page)].setChecked(True)
-        for owner, toolbar in self._toolbars.items():
-            toolbar.setVisible(owner is page)
+        self._toolbars.show_for(page)
         for each in self.workspaces:
             each.status.setVisible(each is workspace)
         # Only what is in a menu has a live shortcut, so the workspaces' never clash.
@@ -148,6 +149,9 @@ class MainWindow(QMainWindow):
             each_action.setEnabled(workspace is not None)
         page.setFocus()
         self._show_title()
+
+    def resizeEvent(self, event: object) -> None:
+        self._toolbars.fit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -182,42 +186,17 @@ class MainWindow(QMainWindow):
     def _after_importing(self, module: str, then: Callable[[object], object]) -> None:
         self.worker.submit(lambda _: importlib.import_module(module), then, label="Loading")
 
-    def _adopt(self, workspace: "Workspace", primary: QAction) -> None:
+    def _adopt(self, workspace: "Workspace") -> None:
         self.pages.addWidget(workspace)
         self.statusBar().addWidget(workspace.status, 1)
-        toolbar = self._toolbars[workspace] = self._new_toolbar()
-        for tool in workspace.tools:
-            if isinstance(tool, QAction):
-                toolbar.addAction(tool)
-                button = toolbar.widgetForAction(tool)
-                button.setProperty("primary", tool is primary)
-                if tool in (
-                    workspace.undo_action,
-                    workspace.redo_action,
-                    workspace.back_action,
-                    workspace.forward_action,
-                ):
-                    button.setProperty("toolButtonStyle", Qt.ToolButtonStyle.ToolButtonIconOnly)
-            else:
-                toolbar.addWidget(tool) if tool else toolbar.addSeparator()
-        primary.setProperty("primary", True)
-        set_icon(primary, primary.property("iconName"))
-        toolbar.widgetForAction(primary).setMinimumWidth(78)
+        self._toolbars.add(workspace)
+        workspace.offer_actions(False)
         for splitter in workspace.findChildren(QSplitter):
             if state := places.preferences().value(f"panels/{splitter.objectName()}"):
                 splitter.restoreState(state)
         workspace.said.connect(self.say)
         workspace.failed.connect(self.complain)
         workspace.session.changed.connect(self._show_title)
-
-    def _new_toolbar(self) -> QToolBar:
-        toolbar = QToolBar(
-            movable=False,
-            iconSize=QSize(18, 18),
-            toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon,
-        )
-        self.addToolBar(toolbar)
-        return toolbar
 
     def _make_menus(self) -> None:
         self.page_actions = [
@@ -246,10 +225,8 @@ class MainWindow(QMainWindow):
                 True,
             ),
         ]
-        group, switcher = QActionGroup(self), self._new_toolbar()
-        for each in self.page_actions:
-            switcher.addAction(group.addAction(each))
-        switcher.addSeparator()
+        group = QActionGroup(self)
+        self._toolbars = Toolbars(self, [group.addAction(each) for each in self.page_actions])
         self.save_action = action(self, "&Save", self._save, "Ctrl+S")
         self.save_as_action = action(
             self, "Save &As…", lambda: self._save(rename=True), "Ctrl+Shift+S"
@@ -324,9 +301,7 @@ class MainWindow(QMainWindow):
 
             if self.study is None:
                 self.study = StudyWindow(self)
-                self.study.run_picked.connect(
-                    lambda result: self.with_grow(lambda grow: open_study_run(grow, result))
-                )
+                self.study.run_picked.connect(partial(open_study_run, self))
             snapshot = self.grow and self.grow.session.snapshot
             if snapshot and isinstance(snapshot.recipe, GrowRecipe):
                 self.study.offer(snapshot.recipe)

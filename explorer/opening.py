@@ -63,7 +63,7 @@ def open_file(window: "MainWindow", path: Path) -> None:
         )
 
 
-def open_study_run(grow: "GrowWorkspace", result: Result) -> None:
+def open_study_run(window: "MainWindow", result: Result) -> None:
     """A seed fixes a run, so it is simply run again."""
 
     def rerun(progress: Progress) -> Run:
@@ -72,7 +72,13 @@ def open_study_run(grow: "GrowWorkspace", result: Result) -> None:
             run.advance(lambda _: progress(run.head.generation.number / result.generations))
         return run
 
-    grow.begin(rerun, f"Replaying seed {result.trial.recipe.seed}")
+    name = f"seed {result.trial.recipe.seed}"
+    remark = f"This is {name} of the study." + " File ▸ Study returns to it." * bool(window.study)
+    if window.study:
+        window.study.hide()
+    window.with_grow(
+        lambda grow: grow.begin(rerun, f"Replaying {name}", lambda: window.say(remark))
+    )
 
 
 def _open_project(window: "MainWindow", path: Path) -> None:
@@ -118,7 +124,7 @@ def _read_json(path: Path) -> Genome | Result:
 
 def _use_json(window: "MainWindow", found: Genome | Result) -> None:
     if isinstance(found, Result):
-        window.with_grow(lambda grow: open_study_run(grow, found))
+        open_study_run(window, found)
     elif not is_shape_genome(found):
         window.with_grow(lambda grow: _use_rule(grow, found))
     elif window.breed and window.breed.session.snapshot:

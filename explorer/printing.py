@@ -9,6 +9,9 @@ from engine.shapes.settings import ExportOptions
 from widgets.controls import STRETCH, column, label, push_button, row, scrolling
 from widgets.forms import SettingsForm
 
+_SMALLEST, _LARGEST = 10, 500
+"""Millimetres. Outside these, the file is probably not in the unit it is taken for."""
+
 
 class PrintPanel(QWidget):
     changed = Signal()
@@ -19,11 +22,12 @@ class PrintPanel(QWidget):
         self.numbers = SettingsForm(ExportOptions, "height", "resolution", "thinnest_wall")
         self.base = SettingsForm(ExportOptions, "flat_base", ends={"flat_base": ("none", "half")})
         self.verdict = label(wrap=True)
-        for form in (self.numbers, self.base):
+        self.forms = (self.numbers, self.base)
+        for form in self.forms:
             form.edited.connect(self.changed)
-        content = column(row(self.numbers, self.base), self.verdict, STRETCH)
+        content = column(self.verdict, self.numbers, self.base, STRETCH)
         button = push_button("Export…", self.export_wanted.emit, primary=True)
-        self.setLayout(column(scrolling(content), row(STRETCH, button), margin=8, grows=0))
+        self.setLayout(row(scrolling(content), column(STRETCH, button), margin=8))
 
     def options(self) -> ExportOptions:
         return ExportOptions(**self.numbers.values(), **self.base.values())
@@ -32,13 +36,17 @@ class PrintPanel(QWidget):
         if check is None:
             self.verdict.setText("Checking…")
             return
-        thin = check.thin.mean()
-        lines = [
-            "✓ It stands." if check.stands else "✗ It will topple; try a flat base.",
-            "✓ Nothing is too thin."
-            if thin < 0.001
-            else f"✗ {max(thin, 0.01):.0%} of it is too thin (red); try a greater height.",
-        ]
+        thin, measures, options = check.thin.mean(), check.measures, self.options()
+        base = "a larger flat base" if options.flat_base else "a flat base"
+        lines = ["✓ It stands." if check.stands else f"✗ It will topple; try {base}."]
+        if not _SMALLEST <= max(measures.size) <= _LARGEST and options.height is None:
+            lines.append(f"✗ The file makes it {measures.size[2]:,.1f} mm tall; give it a height.")
+        if thin < 0.001:
+            lines.append("✓ Nothing is too thin.")
+        else:
+            lines.append(f"✗ {max(thin, 0.01):.0%} of it is too thin (red); try a greater height.")
+        if measures.parts > 1:
+            lines.append(f"It is in {measures.parts} separate parts.")
         self.verdict.setText("\n".join([*lines, *check.notes]))
 
     def showEvent(self, event: QShowEvent) -> None:

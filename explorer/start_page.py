@@ -58,7 +58,7 @@ class StartPage(QWidget):
         starts = [
             self._card(
                 name,
-                f"{'Grow' if p.goal == 'morphogenesis' else 'Copy'} {p.pattern.name.title()}",
+                p.pattern.name.title(),
                 emblem_of(p),
                 44,
                 partial(self.problem_picked.emit, p),
@@ -77,15 +77,22 @@ class StartPage(QWidget):
             )
             for name, p in problems.items()
         ]
+        both_goals = column(
+            label("Morphogenesis: grow it from one cell", "heading"),
+            card_grid(starts[:4], 4),
+            label("Replication: make three copies", "heading"),
+            card_grid(starts[4:], 4),
+        )
+        for grid in (1, 3):
+            both_goals.setStretch(grid, 1)
         return panel(
             label("Grow", "title"),
             label(
-                "Evolve the rule of a cellular automaton that grows a pattern from one cell, "
-                "or copies it. Pick one to start.",
+                "Evolve the rule of a cellular automaton. Pick a problem to start.",
                 "muted",
                 True,
             ),
-            card_grid(starts, 4),
+            both_goals,
             row(
                 push_button("Draw your own…", self.drawing_wanted.emit),
                 push_button("Breed automata by taste", self.free_wanted.emit),

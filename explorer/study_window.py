@@ -1,6 +1,7 @@
 """The window for studies: many seeds of many problems, with curves that fill in as they finish."""
 
 from collections import deque
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ from engine.progress import Progress
 from engine.projects.limits import Limits
 from engine.projects.recipes import GrowRecipe
 from engine.studies.plan import Plan, Result
-from engine.studies.runner import run_study
+from engine.studies.runner import PLAN_FILE, run_study
 from engine.studies.summary import Group, grouped
 from engine.threads import core_count
 from explorer import dialogs
@@ -157,11 +158,11 @@ class StudyWindow(QDialog):
         except UserError as error:
             self.banner.say(str(error), trouble=True)
             return
-        folder = dialogs.folder_to_use(
-            self, "An empty folder for the study, or an interrupted study's own"
-        )
+        folder = dialogs.folder_to_use(self, "Where to put the study, or an interrupted study")
         if folder is None:
             return
+        if folder.exists() and any(folder.iterdir()) and not (folder / PLAN_FILE).exists():
+            folder /= f"study {datetime.now():%Y-%m-%d %H.%M.%S}"
         jobs, scheduler = self.jobs.value(), self.scheduler.text().strip() or None
         arrivals = self._arrivals = deque[Result]()
 

@@ -24,7 +24,7 @@ from widgets.theme import set_icon
 Actions = list[QAction | None]
 """None is a separator."""
 _BREEDING = "Breeding"
-FIRST_START = "Preparing (the very first start compiles for half a minute)"
+FIRST_START = "Preparing. The very first time, this compiles for up to a minute"
 
 
 class Workspace(QWidget):
@@ -49,7 +49,9 @@ class Workspace(QWidget):
         self.selected: Individual | None = None
         self.chosen: dict[int, Individual] = {}
 
-        self.breed_action = action(self, "Breed from chosen\tEnter", self.breed, icon="dna")
+        self.breed_action = action(
+            self, "Breed from chosen\tEnter", self.breed, icon="graph-outline"
+        )
         self.more_action = action(
             self, "More like these", lambda: self.breed(False), "Ctrl+M", "dice-multiple-outline"
         )
@@ -143,7 +145,6 @@ class Workspace(QWidget):
         self.redo_action.setEnabled(self.lab.can_redo or snapshot.can_redo)
         self.back_action.setEnabled(len(snapshot.timeline) > 1 and snapshot.timeline[-2].number > 0)
         self.forward_action.setEnabled(snapshot.next_generation is not None)
-        self.breed_action.setIconText(f"Breed from {len(self.chosen) or 'chosen'}")
 
     def start_if_empty(self) -> None:
         if self.session.snapshot is None and self.session.worker.idle:
@@ -154,6 +155,14 @@ class Workspace(QWidget):
     ) -> None:
         if self.may_leave():
             self.session.begin(make, label, then)
+            if self.session.snapshot is None:  # the panels are empty, so say why
+                self.said.emit(f"{label}…")
+
+    def offer_actions(self, offered: bool) -> None:
+        """Before there is a run, they have nothing to act on."""
+        for each in (*self.edit_actions, *self.own_actions, *self.export_actions):
+            if each:
+                each.setEnabled(offered)
 
     def may_leave(self) -> bool:
         """Work is always on disk, so there is nothing to ask unless saving has failed."""
@@ -320,6 +329,8 @@ class Workspace(QWidget):
                 None,
                 {key: snapshot.family[key] for key in snapshot.chosen},
             )
+            self.said.emit("")
+            self.offer_actions(True)
             self.lab.reset(dict(snapshot.drafts))
             self.family.reset()
             self.thumbnails.use(self.painter(snapshot))

@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.automata.patterns import Cells
+from engine.automata.patterns import Cells, live_box
+from engine.automata.pictures import layers_of
 from widgets.cells import CellView
 from widgets.controls import Caption, action, column, holding, label, row, slider, tool_button
 from widgets.decision import DecisionView
@@ -41,6 +42,9 @@ class AutomatonView(QWidget):
         self.target.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.decision = DecisionView()
         self.slider, self.caption = slider("Step", 30), Caption()
+        self.cut = slider("Cut", 1)
+        self.cut.valueChanged.connect(self._refresh)
+        self._cutting = holding(row(label("Cut", "muted"), self.cut))
         self._target_title = label("Target", "muted")
         self._timer = QTimer(self, interval=160)
         self._timer.timeout.connect(
@@ -55,7 +59,7 @@ class AutomatonView(QWidget):
 
         self._stage = QStackedWidget()
         self._stage.addWidget(self.cells)
-        beside = column(self._target_title, self.target, self.decision)
+        beside = column(self._target_title, self.target, self.decision, self._cutting)
         beside.setStretch(1, 4)
         beside.setStretch(2, 5)
         side = holding(beside)
@@ -71,7 +75,7 @@ class AutomatonView(QWidget):
         return self.slider.value()
 
     def add_viewer(self, viewer: "Viewer") -> None:
-        """For solids. Without one they are shown from the front."""
+        """For solids. Without one their layers are shown side by side."""
         self.viewer = viewer
         self._stage.addWidget(viewer)
         self._refresh()
@@ -79,11 +83,16 @@ class AutomatonView(QWidget):
     def show_target(self, target: Cells | None, compares: bool) -> None:
         """`compares` outlines the cells that differ from it."""
         self._target, self._compares, self._moved = target, compares, False
-        self.target.show_frame(target)
-        self._target_title.setText("Target" if compares else "Pattern to copy")
+        is_solid = target is not None and target.ndim == 3
+        self.target.show_frame(layers_of(target) if target is not None and is_solid else target)
+        self.cut.setMaximum(target.shape[1] - 1 if target is not None else 0)
+        self._target_title.setText(
+            "Target, by layers" if is_solid else "Target" if compares else "Pattern to copy"
+        )
         for widget in (self.target, self._target_title):
             widget.setVisible(target is not None)
-        self.decision.setVisible(target is None or target.ndim == 2)
+        self.decision.setVisible(not is_solid)
+        self._cutting.setVisible(is_solid)
         self.show_development(None)
 
     def show_development(
@@ -130,26 +139,34 @@ class AutomatonView(QWidget):
             return
         frame, facts = development.frames[step], [f"Step {step}"]
         wrong = np.argwhere(frame != self._target) if self._compares else np.empty((0, 2), int)
-        replicas = development.replicas[step] if development.replicas else ()
+        replicas, in_view = list[tuple[int, ...]](), None
+        if development.plane:
+            replicas[:], wrong = development.copies_at(step)
+            # The scale holds still up to the best step, and then follows the growth.
+            in_view = live_box(
+                development.frames[: max(step, development.best_step) + 1].max(axis=0)
+            )
         if not math.isnan(score := float(development.scores[step])):
             facts.append(
                 f"score {score:.3f}" + (" (best)" if step == development.best_step else "")
             )
         if self._compares:
             facts.append(f"{len(wrong)} wrong" if len(wrong) else "exact")
-        elif development.replicas:
+        elif development.plane:
             facts.append("1 copy" if len(replicas) == 1 else f"{len(replicas)} copies")
         if self._parent:
             wrong = development.cells_unlike(self._parent, step)
-            facts.append(f"{len(wrong)} unlike the parent's")
+            facts.append(f"{len(wrong)} cells unlike the parent's")
         if attractor := self.filmstrip.attractor:
             facts.append(str(attractor).lower())
         self.caption.setText(" · ".join(facts))
-        self.caption.setToolTip(self.caption.text())
-        self.cells.show_frame(frame, wrong.tolist() if frame.ndim == 2 else (), replicas)
+        if frame.ndim == 2:
+            self.cells.show_frame(frame, wrong.tolist(), replicas, in_view)
+        else:
+            self.cells.show_frame(layers_of(frame))
         solid = self.viewer if frame.ndim == 3 else None
         self._stage.setCurrentWidget(solid or self.cells)
-        if solid:
-            solid.show_cells(frame, self._target)
+        if solid and self._target is not None:
+            solid.show_cells(frame, self._target, self.cut.value())
         self.filmstrip.show_step(step)
         self.step_changed.emit()

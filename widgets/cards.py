@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton
 
 from engine.automata.patterns import Cells
 from engine.automata.problems import Problem
 from resources import FOLDER
 from widgets.images import draw_fitted, frame_image
-from widgets.theme import set_icon
+from widgets.theme import colours, set_icon
 
 
 class Card(QToolButton):
@@ -59,9 +59,12 @@ class Card(QToolButton):
         margin = 4 if is_image or not self._text else self.width() / 9
         room = QRectF(self.rect()).adjusted(margin, 4, -margin, -4 - self._text_height())
         with QPainter(self) as painter:
-            bottom = draw_fitted(painter, image, room).bottom()
-            line = QRectF(0, bottom, self.width(), self._text_height())
+            box = draw_fitted(painter, image, room)
+            line = QRectF(0, box.bottom(), self.width(), self._text_height())
             painter.drawText(line, Qt.AlignmentFlag.AlignCenter, self._text)
+            if not is_image:
+                painter.setPen(QColor(colours().line))
+                painter.drawRect(box)
 
 
 def starter_picture(name: str) -> QImage:

@@ -36,6 +36,7 @@ class CellView(QWidget):
         self.setMinimumSize(40, 40)
         self.frame: Cells | None = None
         self.cell: tuple[int, int] | None = None
+        self._in_view: tuple[slice, ...] | None = None
         self.wrong: Sequence[Sequence[int]] = ()
         self.replicas: Sequence[Sequence[int]] = ()
 
@@ -44,30 +45,37 @@ class CellView(QWidget):
         frame: Cells | None,
         wrong: Sequence[Sequence[int]] = (),
         replicas: Sequence[Sequence[int]] = (),
+        in_view: tuple[slice, ...] | None = None,
     ) -> None:
-        """`wrong` lists (row, column) and `replicas` (top, left, rows, columns)."""
+        """`wrong` lists (row, column) and `replicas` (top, left, rows, columns).
+
+        `in_view` is the part that fills the widget, if not all of it.
+        """
         if frame is None or self.frame is None or frame.shape != self.frame.shape:
             self.cell = None
         self.frame, self.wrong, self.replicas = frame, wrong, replicas
+        self._in_view = in_view
         self.update()
 
     def box_of(self, top: int, left: int, rows: int = 1, columns: int = 1) -> QRectF:
         assert self.frame is not None
-        whole = fitted(
-            self.frame.shape[-1], len(self.frame), QRectF(self.rect()).adjusted(2, 2, -2, -2)
-        )
-        size = whole.height() / len(self.frame)
-        return QRectF(whole.x() + left * size, whole.y() + top * size, columns * size, rows * size)
+        down, across = self._in_view or (slice(0, side) for side in self.frame.shape)
+        margin = bool(self._in_view)
+        height, width = down.stop - down.start + 2 * margin, across.stop - across.start + 2 * margin
+        shown = fitted(width, height, QRectF(self.rect()).adjusted(2, 2, -2, -2))
+        size = shown.height() / height
+        x, y = left - across.start + margin, top - down.start + margin
+        return QRectF(shown.x() + x * size, shown.y() + y * size, columns * size, rows * size)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.frame is None:
             return
-        c, rows, columns = colours(), len(self.frame), self.frame.shape[-1]
+        c, rows, columns = colours(), len(self.frame), self.frame.shape[1]
         with QPainter(self) as painter:
             whole = draw_fitted(painter, frame_image(self.frame), self.box_of(0, 0, rows, columns))
             size = whole.height() / rows
             if size >= 7:
-                painter.setPen(QPen(QColor(c.panel), 2 if size > 24 else 1))
+                painter.setPen(QPen(faded(c.line, 0.55), 1))
                 xs, ys = (
                     whole.x() + size * np.arange(1, columns),
                     whole.y() + size * np.arange(1, rows),
@@ -99,7 +107,7 @@ class CellView(QWidget):
                 painter.drawRect(whole)
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
-        if self.frame is None or self.frame.ndim != 2:
+        if self.frame is None:
             return None
         first = self.box_of(0, 0)
         row, column = (
@@ -137,7 +145,7 @@ class CellView(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, shifted = Qt.Key(event.key()), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if not shifted or self.frame is None or self.frame.ndim != 2:
+        if not shifted or self.frame is None:
             event.ignore()
         elif key in _MOVES:
             middle = np.subtract(self.frame.shape, 1) // 2

@@ -56,7 +56,7 @@ class DecisionView(QWidget):
                     "Empty space stays empty.",
                 )
                 return
-            height = min(18.0, (self.height() - 50) / len(outputs))
+            height = min(18.0, max(1.0, self.height() - 50) / len(outputs))
             ranks = outputs.argsort(kind="stable").argsort()
             font = painter.font()
             font.setPixelSize(max(7, int(height * 0.7)))
@@ -75,7 +75,7 @@ class DecisionView(QWidget):
                 font.setBold(state == winner)
                 painter.setFont(font)
                 painter.setPen(QColor(c.text if state == winner else c.muted))
-                text = f"{value:.4g}" + ("  highest" if state == winner else "")
+                text = f"state {state}: {value:.3g}"
                 painter.drawText(
                     line.adjusted(height + 3, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text
                 )

@@ -3,10 +3,12 @@
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.automata.patterns import cropped
 from widgets.images import draw_fitted, frame_image
 from widgets.theme import colours
 
@@ -39,7 +41,10 @@ class Filmstrip(QWidget):
             stride = math.ceil(count / _MOST_FRAMES)
             # Of a long development every few steps are shown, always including the best.
             steps = range(development.best_step % stride, count, stride)
-            self._images = {step: frame_image(development.frames[step]) for step in steps}
+            frames = {step: development.frames[step] for step in steps}
+            if development.plane:
+                frames = {step: np.pad(cropped(frame), 1) for step, frame in frames.items()}
+            self._images = {step: frame_image(frame) for step, frame in frames.items()}
         self.update()
 
     def show_step(self, step: int) -> None:

@@ -5,7 +5,7 @@ from types import NoneType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic.fields import FieldInfo
-from PySide6.QtCore import QRegularExpression, Signal
+from PySide6.QtCore import QEvent, QObject, QRegularExpression, Qt, Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -43,6 +43,7 @@ class SettingsForm(QWidget):
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         form.setVerticalSpacing(4)
         for name in names:
             field, words = kind.model_fields[name], (ends or {}).get(name)
@@ -52,6 +53,8 @@ class SettingsForm(QWidget):
             )
             editor.widget.setToolTip(f"<p>{field.description}</p>")
             editor.widget.setAccessibleName(title)
+            editor.widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            editor.widget.installEventFilter(self)
             if words:
                 scale = row(label(words[0], "muted"), STRETCH, label(words[1], "muted"))
                 group = column(label(title), editor.widget, scale)
@@ -61,10 +64,17 @@ class SettingsForm(QWidget):
             elif isinstance(editor.widget, QCheckBox):
                 form.addRow(editor.widget)
             else:
-                editor.widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-                editor.widget.setMinimumWidth(88)
+                editor.widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+                editor.widget.setMinimumWidth(84)
                 form.addRow(title, editor.widget)
             self.show_values({name: field.get_default(call_default_factory=True)})
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The wheel scrolls the panel; it never changes a setting that the pointer passes over."""
+        if event.type() == QEvent.Type.Wheel:
+            event.ignore()
+            return True
+        return False
 
     def widget(self, name: str) -> QWidget:
         return self._editors[name].widget

@@ -28,6 +28,7 @@ class NumberDial(QWidget):
         self.box.setKeyboardTracking(False)
         self.box.setRange(-1e9, 1e9)
         self.box.setFixedWidth(72)
+        self.slider.setMinimumWidth(44)
         self.box.setAccessibleName(name)
         self.slider.valueChanged.connect(lambda notch: self._move(notch / _NOTCHES * self._reach))
         self.slider.sliderReleased.connect(self.settled)
@@ -65,6 +66,7 @@ class GeneEditor(QWidget):
         self._genome: Genome | None = None
         self._gene: Node | Link | None = None
         self._caption, self.picture = Caption("heading"), Picture("What this node computes")
+        self._explanation = Caption()
         self.function = named(QComboBox(), "Function")
         self.function.addItems(ACTIVATIONS)
         self.enabled = QCheckBox("Enabled")
@@ -87,6 +89,7 @@ class GeneEditor(QWidget):
             self.bias,
             self.response,
             self.weight,
+            self._explanation,
             None,
         )
         controls.setSpacing(2)
@@ -106,6 +109,7 @@ class GeneEditor(QWidget):
             " → ".join(map(genome.name_of, gene if isinstance(gene, tuple) else [gene]))
         )
         self.picture.setVisible(link is None)
+        self._explanation.setVisible(link is None)
         for of_node in (self.function, self.bias, self.response):
             of_node.setVisible(node is not None)
         for of_link in (self.enabled, self.weight):
@@ -121,7 +125,7 @@ class GeneEditor(QWidget):
     def show_picture(self, image: QImage, explanation: str) -> None:
         self.picture.show_image(image)
         self.picture.setFixedSize(min(150, max(76, 76 * image.width() // image.height())), 76)
-        self.picture.setToolTip(f"<p>{explanation}</p>")
+        self._explanation.setText(explanation)
 
     def _edit(self, **values: object) -> None:
         if self._genome and self._gene:

@@ -25,7 +25,7 @@ from engine.cppn.blending import Difference, difference
 from engine.cppn.genome import ACTIVATION_CODES, Genome, Link
 from engine.files import replacing
 from widgets.graph_layout import Slot, hidden_slots, positions
-from widgets.theme import colours, faded
+from widgets.theme import colours, faded, state_colours
 from widgets.tiles import moved_by
 
 Gene = int | tuple[int, int]
@@ -166,15 +166,17 @@ class NetworkGraph(QWidget):
             return faded(c.text, 0.9 if gene == self.selected else 0.5)
         if gene in self.changes.added:
             return faded(c.chosen, 0.9)
-        return faded(c.wrong, 0.55) if gene in self.changes.changed else None
+        return faded(c.changed, 0.8) if gene in self.changes.changed else None
 
     def _draw_link(self, painter: QPainter, link: Link, path: QPainterPath) -> None:
         c, strength = colours(), math.tanh(abs(link.weight) / 2.5)
         width, opacity = 0.8 + 2.6 * strength, 0.35 + 0.55 * strength
         if emphasis := self._emphasis(link[:2]):
             painter.strokePath(path, QPen(emphasis, width + 2.5))
-        elif link.target in self._vestigial or (
-            isinstance(self._hovered, int) and self._hovered not in link[:2]
+        elif (
+            any(self.changes)
+            or link.target in self._vestigial
+            or (isinstance(self._hovered, int) and self._hovered not in link[:2])
         ):
             opacity = 0.14
         if not link.enabled:
@@ -204,6 +206,10 @@ class NetworkGraph(QWidget):
             painter.setPen(QPen(faded(c.text, 0.3 if dim else 1), 0.15))
             painter.drawPolyline(_glyph(self._nodes[node].activation))
             painter.restore()
+        if node >= 0 and self.genome.name_of(node) == f"state {node}":
+            painter.setPen(QColor(c.muted))
+            painter.setBrush(state_colours()[node])
+            painter.drawRect(QRectF(centre.x() + radius + 4, centre.y() + 8, 24, 5))
         if node < len(self.genome.outputs):
             painter.setPen(QColor(c.text if node >= 0 else c.muted))
             side = Qt.AlignmentFlag.AlignRight if node < 0 else Qt.AlignmentFlag.AlignLeft

@@ -125,7 +125,7 @@ class PatternEditor(QDialog):
         try:
             if not np.array_equal(self._shown(), self.pattern.cells):
                 self.pattern = Pattern.of(self._shown(), "drawing")
-        except UserError as error:
-            self._banner.say(f"Paint something first: {error}", trouble=True)
+        except UserError:
+            self._banner.say("Paint at least one cell first.", trouble=True)
         else:
             super().accept()

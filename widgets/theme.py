@@ -28,15 +28,16 @@ class Colours(NamedTuple):
     quiescent: str
     positive: str
     negative: str
+    changed: str
 
 
 DARK = Colours(
     "#14161b", "#1d2027", "#2a2e38", "#393f4c", "#e6e9ef", "#9aa3b3",
-    "#5aa9f5", "#4fd6a8", "#ff7a90", "#101217", "#5aa9f5", "#f5a04a",
+    "#5aa9f5", "#4fd6a8", "#ff7a90", "#101217", "#5aa9f5", "#f5a04a", "#d9a8ff",
 )  # fmt: skip
 LIGHT = Colours(
     "#e9ecf1", "#fbfcfd", "#e9edf3", "#c6cdd8", "#1f242d", "#5b6576",
-    "#1668c4", "#078a62", "#d61f5a", "#e3e8ef", "#2074cf", "#d9730d",
+    "#1668c4", "#078a62", "#d61f5a", "#e3e8ef", "#2074cf", "#d9730d", "#8a3fd1",
 )  # fmt: skip
 SPECIES_COLOURS = 63
 _ICON_NAME, _ICON_INK = "iconName", "iconInk"
@@ -76,6 +77,13 @@ def set_icon(owner: QAction | QAbstractButton, name: str) -> None:
         owner.setIcon(qtawesome.icon(f"mdi6.{name}", color=ink, color_disabled=c.line))
 
 
+def make_primary(button: QAbstractButton, source: QAction) -> None:
+    for owner in (button, source):
+        owner.setProperty("primary", True)
+    set_icon(source, source.property(_ICON_NAME))
+    button.setMinimumWidth(78)
+
+
 def system_is_dark() -> bool:
     return QApplication.styleHints().colorScheme() != Qt.ColorScheme.Light
 
@@ -98,7 +106,7 @@ def apply_theme(dark: bool) -> None:
     assert isinstance(application, QApplication)
     application.setPalette(palette)
     style = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(style.substitute(c._asdict()))
+    application.setStyleSheet(style.substitute(c._asdict(), tick=(FOLDER / "tick.svg").as_posix()))
     for window in application.topLevelWidgets():
         owners: list[QAction | QAbstractButton] = [*window.findChildren(QAction)]
         for owner in [*owners, *window.findChildren(QAbstractButton)]:

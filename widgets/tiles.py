@@ -56,7 +56,7 @@ def draw_tick(painter: QPainter, tile: QRectF, ticked: bool) -> None:
     painter.setPen(QColor(c.panel if ticked else c.text))
     painter.setBrush(QColor(c.chosen) if ticked else faded(c.panel, 0.85))
     painter.drawEllipse(box)
-    painter.setPen(QPen(QColor(c.panel if ticked else c.muted), 2))
+    painter.setPen(QPen(QColor(c.panel), 2) if ticked else Qt.PenStyle.NoPen)
     painter.drawPolyline(
         QPolygonF([box.center() + QPointF(x, y) for x, y in ((-4, 0), (-1, 3), (4, -3))])
     )

@@ -12,7 +12,7 @@ from engine.shapes.portrait import CLAY, SEED_BLUE
 from engine.shapes.surface import Surface, cubes_of
 from widgets.scene import Scene, polydata_of
 
-_TOO_THIN = (226, 40, 70)
+_ALARM = np.array([226, 40, 70])
 
 
 class Viewer(Scene):
@@ -26,7 +26,7 @@ class Viewer(Scene):
     def show_surface(
         self, surface: Surface | None, thin: NDArray[np.bool_] | None = None, reframe: bool = True
     ) -> None:
-        tints = None if thin is None or not thin.any() else np.where(thin[:, None], _TOO_THIN, CLAY)
+        tints = None if thin is None or not thin.any() else np.where(thin[:, None], _ALARM, CLAY)
         _fill(self._body, polydata_of(surface), tints)
         if surface and reframe:
             self.frame(0, *surface.framing())
@@ -38,7 +38,8 @@ class Viewer(Scene):
 
     def show_cut(self, field: Field | None, share: float) -> None:
         """Cut away the nearest `share` along y, and show the field on the cut in contour bands."""
-        self._body.mapper.RemoveAllClippingPlanes()
+        for actor in (self._body, self._ghost):
+            actor.mapper.RemoveAllClippingPlanes()
         self._section.visibility = field is not None and share > 0
         if field is not None and share > 0:
             size, depths = len(field), np.flatnonzero((field > 0).any(axis=(0, 2)))
@@ -47,13 +48,14 @@ class Viewer(Scene):
             plane = vtkPlane()
             plane.SetOrigin(0, y, 0)
             plane.SetNormal(0, 1, 0)
-            self._body.mapper.AddClippingPlane(plane)
+            for actor in (self._body, self._ghost):
+                actor.mapper.AddClippingPlane(plane)
             bands = 0.8 + 0.2 * np.cos(values * 4 * np.pi)[:, None]
             solid = np.column_stack([bands * CLAY, np.full(len(values), 255)])
             air = np.column_stack(
                 [
                     np.broadcast_to(SEED_BLUE, (len(values), 3)),
-                    (bands[:, 0] - 0.5) * 260 * np.exp(np.minimum(values, 0) / 2),
+                    (bands[:, 0] - 0.5) * 260 * np.exp(np.minimum(values, 0)),
                 ]
             )
             sheet = pv.ImageData(
@@ -62,27 +64,33 @@ class Viewer(Scene):
             _fill(self._section, sheet, np.where(values[:, None] > 0, solid, air))
         self.redraw()
 
-    def show_cells(self, frame: Cells, target: Cells | None) -> None:
-        """Cubes in their states' colours, with the cells that are still missing as a ghost."""
+    def show_cells(self, frame: Cells, target: Cells, cut: int) -> None:
+        """Cubes in their states' colours, wrong ones red and missing ones a ghost.
+
+        The nearest `cut` rows are left out, to show the inside.
+        """
         side = max(frame.shape) + 2
 
         def cubes(mask: NDArray[np.bool_]) -> Surface:
-            return cubes_of(
-                np.pad(mask.T, [(1, side - 1 - n) for n in mask.T.shape]).astype(np.float32)
-            )
+            mask[:, :cut] = False
+            padded = np.pad(mask.T, [(1, side - 1 - n) for n in mask.T.shape])
+            return cubes_of(padded.astype(np.float32))
 
-        states = [state for state in np.unique(frame).tolist() if state]
-        parts = [polydata_of(cubes(frame == state)) for state in states]
-        tints = PALETTE[states]
-        whole = pv.merge(parts, merge_points=False) if parts else pv.PolyData()
-        _fill(
-            self._body,
-            whole,
-            np.repeat(tints, [p.n_points for p in parts], axis=0) if parts else None,
-        )
+        kinds = [
+            ((frame == target) & (frame == state), PALETTE[state])
+            for state in range(1, target.max() + 1)
+        ]
+        kinds.append(((frame != target) & (frame > 0), _ALARM))
+        parts = [(polydata_of(cubes(mask)), tint) for mask, tint in kinds]
+        parts = [(part, tint) for part, tint in parts if part.n_points]
+        if parts:
+            tints = np.vstack([np.tile(tint, (part.n_points, 1)) for part, tint in parts])
+            _fill(self._body, pv.merge([part for part, _ in parts], merge_points=False), tints)
+        else:
+            _fill(self._body, pv.PolyData(), None)
         extent = np.array(frame.shape[::-1]) / (side - 1)
         self.frame(0, extent + 1 / (side - 1) - 1, float(np.linalg.norm(extent)))
-        self.show_ghost(None if target is None else cubes((target > 0) & (frame == 0)))
+        self.show_ghost(cubes((target > 0) & (frame == 0)))
 
 
 def _fill(actor: pv.Actor, data: pv.DataSet, tints: NDArray[np.generic] | None) -> None:

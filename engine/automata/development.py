@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.automata.patterns import Cells
-from engine.automata.plane import Colony, placement_matches, replication_score, step_plane
+from engine.automata.plane import (
+    REPLICAS,
+    Colony,
+    Plane,
+    placement_matches,
+    replication_score,
+    step_plane,
+)
 from engine.automata.problems import Problem
 from engine.automata.rule import Rule, new_rule
 from engine.automata.scoring import arena_of
@@ -22,6 +29,8 @@ from engine.progress import Progress, unwatched
 
 Box = tuple[int, int, int, int]
 """Top, left, rows, columns."""
+
+_NEAR_COPY = 0.7
 
 
 class Attractor(NamedTuple):
@@ -41,8 +50,8 @@ class Development:
     """Each step's fitness; NaN for a step that does not count."""
     corner: tuple[int, ...]
     """Where the frames' first cell is, counted from the pattern's."""
-    replicas: tuple[tuple[Box, ...], ...] = ()
-    """For replication, each step's perfect copies."""
+    plane: Plane | None = None
+    """For replication."""
 
     @property
     def best_step(self) -> int:
@@ -54,6 +63,23 @@ class Development:
     @property
     def fitness(self) -> float:
         return float(self.scores[self.best_step])
+
+    def copies_at(self, step: int) -> tuple[list[Box], NDArray[np.int64]]:
+        """The perfect copies, and the wrong cells of the near ones that count toward the score."""
+        assert self.plane
+        frame, window = self.frames[step], self.plane.window
+        matches = placement_matches(self.plane, frame)
+        corner_of = np.subtract(window.shape, 1)
+        rows, columns = (side - 2 for side in window.shape)
+        perfect = np.argwhere(matches == window.size) - corner_of + 1
+        wrong = [np.empty((0, 2), np.int64)]
+        for best in np.argpartition(matches.ravel(), -REPLICAS)[-REPLICAS:]:
+            if _NEAR_COPY * window.size < matches.flat[best] < window.size:
+                top, left = np.unravel_index(best, matches.shape)
+                seen = np.pad(frame, np.repeat(corner_of, 2).reshape(2, 2))[top:, left:]
+                misses = np.argwhere(seen[: rows + 2, : columns + 2] != window)
+                wrong.append(misses + np.array([top, left]) - corner_of)
+        return [(top, left, rows, columns) for top, left in perfect.tolist()], np.vstack(wrong)
 
     def cells_unlike(self, other: "Development", step: int) -> NDArray[np.int64]:
         """The places in this one's frame where `other` has another state."""
@@ -133,19 +159,8 @@ def _develop_copies(rule: Rule, problem: Problem, progress: Progress) -> Develop
     top, left = (int(edge) - 1 for edge in boxes[:, :2].min(axis=0))
     bottom, right = boxes[:, 2:].max(axis=0) + 1
     frames = np.zeros((len(steps), bottom - top, right - left), np.uint8)
-    replicas = []
-    for frame, (colony, score) in zip(frames, steps, strict=True):
+    for frame, (colony, _) in zip(frames, steps, strict=True):
         row, column = colony.top - top, colony.left - left
         height, width = colony.cells.shape
         frame[row : row + height, column : column + width] = colony.cells
-        found = []
-        if not score < 1 / 3:  # a single perfect copy scores a third
-            progress(1.0)
-            perfect = placement_matches(arena.plane, colony.cells) == arena.plane.window.size
-            found = np.argwhere(perfect).tolist()
-        replicas.append(
-            tuple((row + r - rows, column + c - columns, rows, columns) for r, c in found)
-        )
-    return Development(
-        frames, np.array([score for _, score in steps]), (top, left), tuple(replicas)
-    )
+    return Development(frames, np.array([score for _, score in steps]), (top, left), arena.plane)

@@ -85,8 +85,12 @@ def centred(cells: Cells, shape: tuple[int, ...]) -> Cells:
     return np.pad(cells, [(gap // 2, gap - gap // 2) for gap in spare])
 
 
-def cropped(cells: Cells) -> Cells:
+def live_box(cells: NDArray[np.generic]) -> tuple[slice, ...]:
     """The smallest box that holds the live cells."""
-    if not cells.any():
-        return cells[(slice(0, 0),) * cells.ndim]
-    return cells[tuple(slice(axis.min(), axis.max() + 1) for axis in cells.nonzero())]
+    return tuple(
+        slice(axis.min(), axis.max() + 1) if len(axis) else slice(0, 0) for axis in cells.nonzero()
+    )
+
+
+def cropped(cells: Cells) -> Cells:
+    return cells[live_box(cells)]

@@ -1,5 +1,6 @@
 """Frames as pictures: one frame, a filmstrip, an animation."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,18 @@ def coloured(frame: Cells, palette: NDArray[np.uint8] = PALETTE) -> NDArray[np.u
     front = np.take_along_axis(facing, depth[:, None], axis=1)[:, 0]
     light = np.where(front > 0, 1.15 - 0.7 * depth / frame.shape[1], 1.0)
     return np.asarray((palette[front] * light[..., None]).clip(0, 255), np.uint8)
+
+
+def layers_of(solid: Cells) -> Cells:
+    """Its layers side by side in one flat frame, from the bottom up, with a cell between them."""
+    columns = math.ceil(math.sqrt(len(solid)))
+    padded = np.pad(solid, ((0, -len(solid) % columns), (0, 1), (0, 1)))
+    _, height, width = padded.shape
+    return (
+        padded.reshape(-1, columns, height, width)
+        .swapaxes(1, 2)
+        .reshape(-1, columns * width)[:-1, :-1]
+    )
 
 
 def picture_of(frame: Cells, pixels: int) -> Image.Image:

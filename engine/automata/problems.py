@@ -23,12 +23,12 @@ PAPER_PROBLEMS = (
 class Rewards(Settings):
     small: bool = Field(
         False,
-        title="Reward a small genome",
+        title="Reward small genomes",
         description="Of equally fit rules, prefers the one with fewer nodes and links.",
     )
     stable: bool = Field(
         False,
-        title="Reward staying on the target",
+        title="Reward staying put",
         description="Morphogenesis: prefers a rule that stops changing once it has the target.",
     )
     quick: bool = Field(

@@ -26,7 +26,7 @@ class Wiring(Settings):
     )
     position: bool = Field(
         False,
-        title="Cells know their position",
+        title="Position inputs",
         description="Adds x, y and the distance from the centre as inputs.",
     )
     sigmoid_inputs: bool = Field(

@@ -16,7 +16,7 @@ from engine.evolution.search import Search
 from engine.evolution.settings import SearchSettings
 from engine.progress import Progress
 from engine.settings import Settings
-from engine.shapes.settings import Source, Variation
+from engine.shapes.settings import ExportOptions, Source, Variation
 
 Assets = Mapping[str, bytes]
 
@@ -83,6 +83,7 @@ class BreedRecipe(_Seeded):
     kind: Literal["breed"] = "breed"
     source: Source = Field(default_factory=Source)
     variation: Variation = Field(default_factory=Variation)
+    printing: ExportOptions = Field(default_factory=ExportOptions)
 
     @property
     def title(self) -> str:

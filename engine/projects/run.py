@@ -123,10 +123,10 @@ class Run:
 
     @property
     def holds_work(self) -> bool:
-        """Whether it is more than its recipe gives at once."""
+        """Whether anyone would miss it."""
         generations = self._archive.generations
         is_fresh = len(generations) <= 1 + (generations[1].number == 0)
-        return not is_fresh or bool(self._favourites or self._drafts or self._chosen)
+        return not is_fresh or self.solved or bool(self._favourites or self._drafts or self._chosen)
 
     def snapshot(self) -> Snapshot:
         return Snapshot(

@@ -113,26 +113,26 @@ class Seed:
         """How the replica at this resolution differs from the file."""
         notes = []
         if self.solid and self.solid.has_holes:
-            notes.append("The mesh has holes, which were capped.")
+            notes.append("Holes in the original were capped.")
         if self.solid:
             share = float(np.mean(self.solid.walls < 2 / (resolution - 1)))
             needed, wall = self.needed_resolution, self.wall * self.millimetres
             cure = (
-                f"they need {needed}³"
-                if needed <= HIGHEST_RESOLUTION
-                else "no resolution is enough"
+                f"they need {needed}" if needed <= HIGHEST_RESOLUTION else "no resolution is enough"
             )
             if share >= _THIN_SHARE:
                 notes.append(
-                    f"Walls of {wall:.2g} mm are too thin for {resolution}³ "
+                    f"Walls of {wall:.2g} mm are too thin for resolution {resolution} "
                     f"and were thickened; {cure}."
                 )
             elif needed > resolution:
-                notes.append(f"Walls of {wall:.2g} mm may get holes at {resolution}³; {cure}.")
+                notes.append(
+                    f"Walls of {wall:.2g} mm may get holes at resolution {resolution}; {cure}."
+                )
             elif share > 0.025:
                 notes.append(
-                    f"{share:.0%} of the surface is thinner than a voxel at "
-                    f"{resolution}³ and may be lost."
+                    f"{share:.0%} of the surface is thinner than a voxel at resolution "
+                    f"{resolution} and may be lost."
                 )
         return notes
 

@@ -117,4 +117,4 @@ def _cut_base(field: Field, share: float) -> None:
     # Halfway between two layers, with equal and opposite values, the cut is exactly level.
     floor = heights[0] + max(1, round(share * (heights[-1] - heights[0])))
     floor = min(floor, heights[-1])
-    field[:, :, :floor] = -np.abs(field[:, :, floor, None])
+    field[:, :, :floor] = -np.abs(field[:, :, floor, None]) - np.arange(floor)[::-1]

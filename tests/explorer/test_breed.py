@@ -6,6 +6,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog
 
+from explorer import dialogs
 from tests.explorer.driving import LEFT, click, click_tool, drag, menu_action, press, settle, until
 from tests.samples import snowman
 from widgets import opengl
@@ -141,6 +142,17 @@ def test_settings_apply_and_the_up_axis_starts_afresh(window, breed):
     press("Down")
     settle(window)
     assert (tall, np.ptp(breed.nursery.seed.solid.mesh.vertices, axis=0).argmax()) == (2, 1)
+
+
+def test_print_settings_are_kept_and_starting_afresh_asks_first(window, breed, monkeypatch):
+    choose_and_breed(window, 3)
+    breed.phenotype.printing.numbers.widget("height").setValue(60)
+    monkeypatch.setattr(dialogs, "agrees", lambda *arguments: False)
+    breed.setup.up.widget("up").setCurrentIndex(1)
+    press("Ctrl+1", "Ctrl+3", "Right", "Space")
+    settle(window)
+    assert breed.session.snapshot.recipe.printing.height == 60 and len(breed.chosen) == 1
+    assert head(breed).generation.number == 2 and breed.setup.up.values() == {"up": "z"}
 
 
 def test_further_uses_of_an_object(window, breed, answer, tmp_path, monkeypatch):

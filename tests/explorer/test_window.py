@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QAbstractScrollArea,
     QAbstractSpinBox,
     QComboBox,
     QHeaderView,
@@ -141,11 +142,13 @@ def test_it_fits_a_small_screen_and_every_control_has_a_name(window, breed, grow
         if widget.focusPolicy() & Qt.FocusPolicy.TabFocus
         and not (widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()))
         and not isinstance(widget, QTabBar | QHeaderView)
-        and not isinstance(widget.parent(), QAbstractSpinBox | QComboBox | QTabBar)
+        and not isinstance(
+            widget.parent(), QAbstractScrollArea | QAbstractSpinBox | QComboBox | QTabBar
+        )
         and not widget.window().inherits("QComboBoxPrivateContainer")
         and not widget.inherits("QToolBarExtension")
     ]
-    assert not unnamed
+    assert not [(widget.parent(), widget) for widget in unnamed]
 
 
 @pytest.mark.parametrize("seed", [1])

@@ -114,11 +114,22 @@ def test_replicas_are_outlined_where_they_are():
     development = develop(solution(problem.name), problem)
     frame, boxes = (
         development.frames[development.best_step],
-        development.replicas[development.best_step],
+        development.copies_at(development.best_step)[0],
     )
     assert len(boxes) >= 3
     for top, left, rows, columns in boxes:
         assert np.array_equal(frame[top : top + rows, left : left + columns], problem.pattern.cells)
+
+
+def test_a_near_copy_has_its_wrong_cell_marked():
+    development = develop(solution("swiss-replication"), problem_named("swiss-replication"))
+    step = development.best_step
+    (top, left, _, _), *others = development.copies_at(step)[0]
+    development.frames[step] = 0
+    development.frames[step, top : top + 5, left : left + 5] = SWISS.pattern.cells
+    development.frames[step, top + 1, left + 3] = 0
+    copies, wrong = development.copies_at(step)
+    assert others and not copies and wrong.tolist() == [[top + 1, left + 3]]
 
 
 @pytest.mark.parametrize("name", ["tricolor-morphogenesis", "nordic-replication"])

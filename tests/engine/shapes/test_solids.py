@@ -127,7 +127,7 @@ def test_a_plate_between_samples_is_kept_and_reported():
     seed = Seed(mesh_of(box([100, 100, 1])), Source())
     assert np.ptp(Workspace(seed).shape(REPLICA, 32).surface.vertices[:, 0]) > 1.35
     assert seed.notes(32) == [
-        "Walls of 1 mm are too thin for 32³ and were thickened; they need 216³."
+        "Walls of 1 mm are too thin for resolution 32 and were thickened; they need 216."
     ]
     assert seed.notes(256) == []
 

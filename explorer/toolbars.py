@@ -1,0 +1,65 @@
+"""The page switcher and the workspaces' toolbars, whose text goes when the window is narrow."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMainWindow, QToolBar, QToolButton, QWidget
+
+from widgets.theme import make_primary
+
+if TYPE_CHECKING:
+    from explorer.workspace import Workspace
+
+_NARROW = 1000
+_WITH_TEXT, _ICON_ONLY = (
+    Qt.ToolButtonStyle.ToolButtonTextBesideIcon,
+    Qt.ToolButtonStyle.ToolButtonIconOnly,
+)
+
+
+class Toolbars:
+    def __init__(self, window: QMainWindow, pages: list[QAction]) -> None:
+        self._window = window
+        self._by_page: dict[QWidget, QToolBar] = {}
+        self._shrinkable: list[QToolButton] = []
+        switcher = self._new()
+        switcher.addActions(pages)
+        switcher.addSeparator()
+
+    def add(self, workspace: "Workspace") -> None:
+        """The first of its tools is the main one."""
+        toolbar = self._by_page[workspace] = self._new()
+        plain = (
+            workspace.undo_action,
+            workspace.redo_action,
+            workspace.back_action,
+            workspace.forward_action,
+        )
+        for tool in workspace.tools:
+            if not isinstance(tool, QAction):
+                toolbar.addWidget(tool) if tool else toolbar.addSeparator()
+                continue
+            toolbar.addAction(tool)
+            button = toolbar.widgetForAction(tool)
+            assert isinstance(button, QToolButton)
+            if tool is workspace.tools[0]:
+                make_primary(button, tool)
+            elif tool in plain:
+                button.setToolButtonStyle(_ICON_ONLY)
+            else:
+                self._shrinkable.append(button)
+        self.fit()
+
+    def show_for(self, page: QWidget) -> None:
+        for owner, toolbar in self._by_page.items():
+            toolbar.setVisible(owner is page)
+
+    def fit(self) -> None:
+        for button in self._shrinkable:
+            button.setToolButtonStyle(_ICON_ONLY if self._window.width() < _NARROW else _WITH_TEXT)
+
+    def _new(self) -> QToolBar:
+        toolbar = QToolBar(movable=False, iconSize=QSize(18, 18), toolButtonStyle=_WITH_TEXT)
+        self._window.addToolBar(toolbar)
+        return toolbar
