@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
@@ -36,6 +36,7 @@ def run_application(file: Path | None, no_display: str) -> int:
 def make_application(no_display: str = "") -> QApplication:
     os.environ["QT_API"] = "pyside6"
     sys.setswitchinterval(0.0005)  # halves how late a busy worker makes the window's timers
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
     QSurfaceFormat.setDefaultFormat(surface_format())
 
     def explain_failure(kind: QtMsgType, context: QMessageLogContext, text: str) -> None:

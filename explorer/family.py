@@ -70,11 +70,7 @@ class Family(QObject):
         for view in (self.lineage, self.shelf):
             view.show_marks(selected and selected.id, chosen)
         is_founder = selected and selected.born and not selected.parents
-        self._hint.setText(
-            "This one has no parents."
-            if is_founder
-            else "Shown: champion, choices, and their ancestors."
-        )
+        self._hint.setText("This one has no parents." if is_founder else "Other branches are kept.")
         self._lay_out()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtOpenGLWidgets import QOpenGLWidget
 from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QWidget
 
 from engine.projects.examples import bred_example, solved_example
@@ -59,9 +58,6 @@ class MainWindow(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self._make_menus()
         self._connect_start_page()
-        if opengl.opengl():
-            # Without one from the start, the first 3D view would recreate the window.
-            QOpenGLWidget(self).hide()
         room = self.screen().availableSize() - _WINDOW_FRAME
         self.resize(QSize(1440, 860).boundedTo(room))
         if geometry := places.preferences().value("geometry"):

@@ -199,7 +199,7 @@ class Banner(QFrame):
         self._text = label(wrap=True)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._offer: Callable[[], object] = self.hide
-        self.button = push_button("", self._accept, primary=True)
+        self.button = push_button("OK", self._accept, primary=True)
         layout = row(
             self._text, self.button, tool_button(action(self, "Dismiss", self.hide, icon="close"))
         )

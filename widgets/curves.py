@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.projects.history import Timeline
 from widgets.controls import row
@@ -28,8 +28,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         item = self.getPlotItem()
         item.setMouseEnabled(False, False)
         item.hideButtons()
+        item.setContentsMargins(0, 20, 6, 0)
+        # pyqtgraph's own title would keep the plot from ever being narrower than it.
+        self._heading = QLabel(self, textFormat=Qt.TextFormat.RichText, indent=6)
         item.disableAutoRange()
-        item.getAxis("left").setWidth(30)
+        item.getAxis("left").setWidth(36)
         for side in ("left", "bottom"):
             item.getAxis(side).setStyle(maxTickLevel=0, tickLength=3)
             item.getAxis(side).setTickDensity(1.5)
@@ -54,12 +57,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             f" <span style='color:{getattr(c, role)}'>{name}</span>"
             for name, role in self._roles.items()
         )
-        item.setTitle(
-            f"<span style='color:{c.text}'>{self._title}</span>&nbsp;{key}",
-            size="9pt",
-            justify="left",
-        )
-        item.titleLabel.setMinimumWidth(0)
+        self._heading.setText(f"{self._title}&nbsp;{key}")
+        self._heading.adjustSize()
         for (name, role), style in zip(self._roles.items(), _LINE_STYLES, strict=False):
             self._curves[name].setPen(pg.mkPen(getattr(c, role), style=style))
         self.marker.setPen(pg.mkPen(c.text))

@@ -65,7 +65,8 @@ class SettingsForm(QWidget):
                 form.addRow(editor.widget)
             else:
                 editor.widget.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-                editor.widget.setMinimumWidth(84)
+                if not isinstance(editor.widget, QComboBox):
+                    editor.widget.setMinimumWidth(84)
                 form.addRow(title, editor.widget)
             self.show_values({name: field.get_default(call_default_factory=True)})
 

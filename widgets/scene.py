@@ -54,6 +54,11 @@ class Scene(QWidget):
         self.plotter.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plotter.installEventFilter(self)
         self.setLayout(column(self.plotter))
+        # As a window of its own, it spares the main one from being recreated for OpenGL and then
+        # drawn through it, which in software costs 20 ms for every repaint of anything.
+        # This must follow the plotter, or the window is made without OpenGL.
+        self.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
+        self.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.renderers = list(self.plotter.renderers)
         for renderer in self.renderers:
             renderer.camera.view_angle = _VIEW_ANGLE

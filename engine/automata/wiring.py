@@ -20,7 +20,7 @@ _DIRECTIONS = (("below", "above"), ("north", "south"), ("west", "east"))
 class Wiring(Settings):
     neighbourhood: Neighbourhood = Field(
         "von-neumann",
-        title="Neighbourhood",
+        title="Neighbours",
         description="Which cells a cell can see: the four beside it (von Neumann), the corners too "
         "(Moore), or all within two moves. The outer ones start unlinked.",
     )

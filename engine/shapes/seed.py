@@ -25,13 +25,18 @@ UNSEEDED_MILLIMETRES = 40.0
 """Millimetres in a workspace unit when there is no seed to say."""
 VOXELS_PER_WALL = 1.5
 """With fewer, a slanting wall gets holes."""
-_THIN_SHARE = 0.1
+_THIN_SHARE, _THINNEST_SHARE = 0.1, 0.025
+"""Of the surface. Below that it is mostly sharp edges, which any mesh has."""
 _CACHED_FIELDS = 6
 _UPRIGHT: dict[Up, list[list[int]]] = {
     "z": [[1, 0, 0], [0, 1, 0], [0, 0, 1]], "-z": [[-1, 0, 0], [0, 1, 0], [0, 0, -1]],
     "y": [[1, 0, 0], [0, 0, -1], [0, 1, 0]], "-y": [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
     "x": [[0, 0, -1], [0, 1, 0], [1, 0, 0]], "-x": [[0, 0, 1], [0, 1, 0], [-1, 0, 0]],
 }  # fmt: skip
+
+
+def _resolution_for(wall: float) -> int:
+    return math.ceil(2 * VOXELS_PER_WALL / wall) + 1
 
 
 class Sampled(NamedTuple):
@@ -52,6 +57,7 @@ class Seed:
         self._sampled: OrderedDict[int, Sampled] = OrderedDict()
         self._sampling = threading.RLock()
         self.solid: Solid | None = None
+        self._thinnest_wall = 1.0
         self.wall = 1.0
         """A tenth of the surface belongs to walls this thin or thinner, in workspace units."""
         self.symmetric = True
@@ -79,7 +85,9 @@ class Seed:
         self.solid = solid = Solid(Mesh(vertices, mesh.faces), progress)
         self._sampled.clear()
         if len(solid.walls):
-            self.wall = float(np.quantile(solid.walls, _THIN_SHARE))
+            self._thinnest_wall, self.wall = np.quantile(
+                solid.walls, [_THINNEST_SHARE, _THIN_SHARE]
+            ).tolist()
         if not len(solid.walls) or not self.at(48).part_count:
             raise UserError("it is a sheet with no inside; give it some thickness first.")
 
@@ -93,12 +101,8 @@ class Seed:
         """In one workspace unit."""
         return float(self.source.millimetres_per_unit / self._scale)
 
-    @property
-    def needed_resolution(self) -> int:
-        return math.ceil(2 * VOXELS_PER_WALL / self.wall) + 1
-
     def resolution_between(self, usual: int, most: int) -> int:
-        return min(max(usual, -(-self.needed_resolution // 8) * 8), most)
+        return min(max(usual, -(-_resolution_for(self.wall) // 8) * 8), most)
 
     def without_fields(self) -> "Seed":
         """A twin that has sampled nothing yet, for timing."""
@@ -111,30 +115,24 @@ class Seed:
 
     def notes(self, resolution: int) -> list[str]:
         """How the replica at this resolution differs from the file."""
-        notes = []
-        if self.solid and self.solid.has_holes:
-            notes.append("Holes in the original were capped.")
-        if self.solid:
-            share = float(np.mean(self.solid.walls < 2 / (resolution - 1)))
-            needed, wall = self.needed_resolution, self.wall * self.millimetres
+        notes = (
+            ["Holes in the original were capped."] if self.solid and self.solid.has_holes else []
+        )
+        thickened = self._is_thickened_at(resolution)
+        wall = self._thinnest_wall if thickened else self.wall
+        if (needed := _resolution_for(wall)) > resolution:
+            fate = "were thickened" if thickened else "may get holes"
             cure = (
                 f"they need {needed}" if needed <= HIGHEST_RESOLUTION else "no resolution is enough"
             )
-            if share >= _THIN_SHARE:
-                notes.append(
-                    f"Walls of {wall:.2g} mm are too thin for resolution {resolution} "
-                    f"and were thickened; {cure}."
-                )
-            elif needed > resolution:
-                notes.append(
-                    f"Walls of {wall:.2g} mm may get holes at resolution {resolution}; {cure}."
-                )
-            elif share > 0.025:
-                notes.append(
-                    f"{share:.0%} of the surface is thinner than a voxel at resolution "
-                    f"{resolution} and may be lost."
-                )
+            notes.append(
+                f"Walls of {wall * self.millimetres:.2g} mm are too thin for resolution "
+                f"{resolution} and {fate}; {cure}."
+            )
         return notes
+
+    def _is_thickened_at(self, resolution: int) -> bool:
+        return self._thinnest_wall < 2 / (resolution - 1)
 
     def at(self, resolution: int, progress: Progress = unwatched) -> Sampled:
         if (sampled := self._sampled.get(resolution)) is not None:
@@ -151,7 +149,7 @@ class Seed:
             return Sampled(np.zeros((2, 2, 2), np.float32), np.zeros((2, 2, 2), np.int32), 0)
         voxel = 2 / (resolution - 1)
         field = self.solid.field(resolution, progress)
-        if self.wall < voxel:
+        if self._is_thickened_at(resolution):
             self.solid.thicken(field, VOXELS_PER_WALL + 0.1)
         field *= voxel / DS_UNIT
         return Sampled(field, *ndimage.label(field > 0))

@@ -83,7 +83,7 @@ def at_full_pace(window, recipe, seconds=6):
     session.solved.disconnect(session.play)
 
 
-def dragging(name, workspace, view, has_followed, most):
+def dragging(name, workspace, draw, has_followed, most):
     lab, times = workspace.lab, []
     lab.graph.select(lab.genome.links[-1][:2])
     settle(workspace.window())
@@ -96,7 +96,7 @@ def dragging(name, workspace, view, has_followed, most):
                 lambda before=before: (
                     bar.setValue(bar.value() - 9),
                     until(lambda: has_followed() is not before),
-                    view.repaint(),
+                    draw(),
                 )
             )
         )
@@ -143,7 +143,7 @@ def main():
             dragging(
                 "  a dragged weight to the drawn automaton",
                 window.grow,
-                view,
+                view.repaint,
                 lambda view=view: view.development,
                 0.03,
             )
@@ -169,15 +169,13 @@ def main():
             f"{duration(np.median(times[:3]))} at first, "
             f"{duration(np.median(times[-3:]))} by generation 15",
         )
-        show(
-            "drawing the gallery",
-            duration(timed(lambda: (breed.gallery.turn(5), breed.gallery.plotter.repaint()), 9)),
-        )
+        draw = breed.gallery.plotter.grabFramebuffer
+        show("drawing the gallery", duration(timed(lambda: (breed.gallery.turn(5), draw()), 9)))
         breed.tabs.setCurrentIndex(1)
         dragging(
             "a dragged weight to the drawn shape",
             breed,
-            breed.phenotype.viewer.plotter,
+            breed.phenotype.viewer.plotter.grabFramebuffer,
             lambda: breed.phenotype.look,
             0.1,
         )

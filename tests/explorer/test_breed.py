@@ -2,12 +2,22 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog
 
 from explorer import dialogs
-from tests.explorer.driving import LEFT, click, click_tool, drag, menu_action, press, settle, until
+from tests.explorer.driving import (
+    LEFT,
+    click,
+    click_tool,
+    drag,
+    menu_action,
+    pause,
+    press,
+    settle,
+    until,
+)
 from tests.samples import snowman
 from widgets import opengl
 
@@ -38,18 +48,23 @@ def drop(window, path):
 
 
 def pixels(widget):
-    image = widget.plotter.grabFramebuffer()
-    return (
-        np.frombuffer(image.constBits(), np.uint8)
-        .reshape(image.height(), image.width(), 4)
-        .astype(int)
+    """From the screen, as a view can draw its framebuffer and still show nothing."""
+    pause(150)
+    corner, window = widget.mapTo(widget.window(), QPoint()), widget.window()
+    image = (
+        window.screen()
+        .grabWindow(window.winId(), *corner.toTuple(), *widget.size().toTuple())
+        .toImage()
     )
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4).astype(int)
 
 
 def test_from_a_dropped_mesh_to_an_export(window, answer, tmp_path):
     snowman().export(tmp_path / "Snowman.STL", "stl")
+    native = window.winId()
     drop(window, tmp_path / "Snowman.STL")
     settle(window)
+    assert window.winId() == native
     breed = window.breed
     blue, _, red, _ = np.moveaxis(pixels(breed.gallery), -1, 0)
     tiles = [
