@@ -9,6 +9,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import starmap
 from typing import NamedTuple
 
@@ -41,6 +42,17 @@ class Link(NamedTuple):
     enabled: bool = True
 
 
+# Mutating a shape looks at the same few genomes many times over.
+@lru_cache(maxsize=32)
+def _nodes_in(genes: bytes) -> list[Node]:
+    return [Node(i, ACTIVATIONS[a], b, r) for i, a, b, r in _NODE.iter_unpack(genes)]
+
+
+@lru_cache(maxsize=32)
+def _links_in(genes: bytes) -> list[Link]:
+    return [Link(s, t, w, on) for t, s, w, on in _LINK.iter_unpack(genes)]
+
+
 @dataclass(frozen=True, slots=True)
 class Genome:
     inputs: tuple[str, ...]
@@ -70,11 +82,11 @@ class Genome:
     @property
     def nodes(self) -> list[Node]:
         """Outputs, then hidden nodes. Inputs have no gene."""
-        return [Node(i, ACTIVATIONS[a], b, r) for i, a, b, r in _NODE.iter_unpack(self.node_genes)]
+        return list(_nodes_in(self.node_genes))
 
     @property
     def links(self) -> list[Link]:
-        return [Link(s, t, w, on) for t, s, w, on in _LINK.iter_unpack(self.link_genes)]
+        return list(_links_in(self.link_genes))
 
     @property
     def hidden_count(self) -> int:

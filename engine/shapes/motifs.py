@@ -173,6 +173,8 @@ def texture_nodes(genome: Genome) -> set[int]:
 
 
 def without(genome: Genome, nodes: set[int]) -> Genome:
+    if not nodes:
+        return genome
     return Genome.of(
         genome.inputs,
         genome.outputs,

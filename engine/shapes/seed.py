@@ -150,7 +150,9 @@ class Seed:
         voxel = 2 / (resolution - 1)
         field = self.solid.field(resolution, progress)
         if self._is_thickened_at(resolution):
-            self.solid.thicken(field, VOXELS_PER_WALL + 0.1)
+            # Where only details are thin, do the least that keeps them.
+            safe = VOXELS_PER_WALL + 0.1
+            self.solid.thicken(field, *((safe, safe) if self.wall < voxel else (1.0, 1.2)))
         field *= voxel / DS_UNIT
         return Sampled(field, *ndimage.label(field > 0))
 

@@ -106,9 +106,9 @@ class Solid:
         spread(lambda slab: sign_and_root(squared, winding, owners, points, *slab), slabs)
         return squared
 
-    def thicken(self, field: Field, voxels: float) -> None:
-        """Make each wall in `field` at least this thick."""
-        thin = self.walls < voxels * 2 / (len(field) - 1)
+    def thicken(self, field: Field, below: float, voxels: float) -> None:
+        """Make each wall of fewer than `below` voxels `voxels` thick."""
+        thin = self.walls < below * 2 / (len(field) - 1)
         add_balls(field, in_voxels(self._wall_middles[thin], len(field)), voxels / 2)
 
     def _exposed_grid(self) -> NDArray[np.bool_]:

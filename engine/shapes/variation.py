@@ -56,7 +56,8 @@ class Variator:
         rng, parent = self._rng, self._with_room(stock.genome)
         if not self._layout.warped:
             return self._carved(Stock(parent, stock.points), distance)
-        motifs = [motif for motif in motifs_of(parent) if not motif & texture_nodes(parent)]
+        texture = texture_nodes(parent)
+        motifs = [motif for motif in motifs_of(parent) if not motif & texture]
         mutant = (
             retuned(parent, rng.choice(motifs), rng) if motifs and rng.random() < 0.3 else parent
         )
