@@ -24,7 +24,7 @@ from engine.progress import Progress, unwatched
 from engine.threads import spread
 
 REWARD_WEIGHT = 0.05
-_JOB_NANOSECONDS = 2e6
+_JOB_NANOSECONDS = 4e6
 UNINTERRUPTED_NANOSECONDS = 3e7
 _SKETCH_SIDE = 6
 
@@ -73,7 +73,7 @@ class AutomatonTask:
 
     def _score_in_batches(self, genomes: Sequence[Genome], progress: Progress) -> list[list[float]]:
         batch, scores = batch_of(list(genomes)), np.empty((len(genomes), 2))
-        size = max(1, min(int(_JOB_NANOSECONDS / self.cost), (len(genomes) + 1) // 2))
+        size = max(1, int(_JOB_NANOSECONDS / self.cost))
         spread(
             lambda first: score_batch(
                 batch, first, min(first + size, len(genomes)), self.arena, scores

@@ -6,6 +6,7 @@ If that goes on for long, two finishers a generation try to patch the best rules
 """
 
 import random
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple, Protocol
 
@@ -73,14 +74,17 @@ class FastSearch(NeatSearch):
     def _settle(
         self,
         cohort: Cohort,
-        brood: list[Member],
+        brood: Iterator[Member],
         species: dict[int, Species],
         breeder: Breeder,
         rng: random.Random,
         progress: Progress,
     ) -> Cohort:
         # Elites, which already have a fitness, live on exactly as they are.
-        plans = [(member, OFFSPRING if member.fitness is None else UNTUNED) for member in brood]
+        plans = []
+        for member in brood:
+            progress(0.0)
+            plans.append((member, OFFSPRING if member.fitness is None else UNTUNED))
         members = cohort.members
         ranked = sorted(range(len(members)), key=lambda i: members[i].standing, reverse=True)
         tunable = (index for index in ranked if self._tuner.can_tune(members[index].genome))

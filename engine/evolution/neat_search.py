@@ -2,8 +2,10 @@
 
 import math
 import random
+import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -15,9 +17,11 @@ from engine.evolution.search import Cohort, Member, random_stream
 from engine.evolution.selection import novelty, offspring_counts, sigma_scaled
 from engine.evolution.settings import SearchSettings
 from engine.evolution.species import speciate
-from engine.progress import Progress, unwatched
+from engine.progress import Progress, stage, unwatched
+from engine.threads import spread
 
 BREEDING_SHARE = 0.2
+_LITTER = 20
 _ARCHIVED_EACH_GENERATION = 3
 _ARCHIVE_SIZE = 300
 
@@ -71,33 +75,38 @@ class NeatSearch:
             Member(breeder.founder(self._task.first_inputs))
             for _ in range(self._places_for_offspring())
         ]
-        return self._settle(nobody, founders, {}, breeder, rng, progress)
+        return self._settle(nobody, iter(founders), {}, breeder, rng, progress)
 
     def advance(self, cohort: Cohort, rng: random.Random, progress: Progress) -> Cohort:
-        members, champion = cohort.members, cohort.champion
         scores = self._selection_scores(cohort)
-        species = self._surviving_species(cohort, scores)
-        places = self._places_for_offspring()
-        counts = offspring_counts(
-            [[scores[i] for i in s.members] for s in species.values()], places
-        )
-        breeder = self._breeder(cohort, rng)
-        brood: list[Member] = []
+        species, breeder = self._surviving_species(cohort, scores), self._breeder(cohort, rng)
+        brood = self._brood(cohort, scores, species, breeder, rng)
+        return self._settle(cohort, brood, species, breeder, rng, progress)
+
+    def _brood(
+        self,
+        cohort: Cohort,
+        scores: list[float],
+        species: dict[int, Species],
+        breeder: Breeder,
+        rng: random.Random,
+    ) -> Iterator[Member]:
+        """The champion comes first, so that it stays the champion among equals."""
+        members, champion = cohort.members, cohort.champion
+        species_scores = [[scores[i] for i in kin.members] for kin in species.values()]
+        counts = offspring_counts(species_scores, self._places_for_offspring())
+        yield members[champion]._replace(parents=(champion,))
         for kin, count in zip(species.values(), counts, strict=True):
-            progress(0.0)
             ranked = sorted(kin.members, key=lambda i: -scores[i])
-            elite = champion if champion in kin.members else ranked[0]
-            brood.insert(
-                0 if elite == champion else len(brood), members[elite]._replace(parents=(elite,))
-            )
+            if champion not in kin.members:
+                yield members[ranked[0]]._replace(parents=(ranked[0],))
             pool = ranked[: max(2, math.ceil(BREEDING_SHARE * len(ranked)))]
             mates = rng.choices(pool, sigma_scaled([scores[i] for i in pool]), k=2 * (count - 1))
             for main, other in zip(mates[::2], mates[1::2], strict=True):
                 if scores[other] > scores[main]:
                     main, other = other, main
                 child = breeder.child(members[main].genome, members[other].genome)
-                brood.append(Member(child, (main,) if main == other else (main, other)))
-        return self._settle(cohort, brood, species, breeder, rng, progress)
+                yield Member(child, (main,) if main == other else (main, other))
 
     def breed(
         self, cohort: Cohort, parents: Sequence[Genome], rng: random.Random, progress: Progress
@@ -131,14 +140,28 @@ class NeatSearch:
     def _settle(
         self,
         cohort: Cohort,
-        brood: list[Member],
+        brood: Iterator[Member],
         species: dict[int, Species],
         breeder: Breeder,
         rng: random.Random,
         progress: Progress,
     ) -> Cohort:
-        judged = self._task.judge([member.genome for member in brood], progress)
-        return self._gather(cohort, brood, judged, species, breeder, rng, progress)
+        """Only breeding holds the GIL, so one litter is judged while the next is bred."""
+        bred: list[Member] = []
+        taking_turns, size = threading.Lock(), self._places_for_offspring()
+
+        def judge_a_litter(_: int) -> tuple[int, list[Judged]]:
+            with taking_turns:
+                first = len(bred)
+                bred.extend(islice(brood, _LITTER))
+                genomes = [member.genome for member in bred[first:]]
+            return first, self._task.judge(
+                genomes, stage(progress, first / size, (first + len(genomes)) / size)
+            )
+
+        litters = sorted(spread(judge_a_litter, range(0, size, _LITTER)))
+        judged = [result for _, litter in litters for result in litter]
+        return self._gather(cohort, bred, judged, species, breeder, rng, progress)
 
     def _breeder(self, cohort: Cohort, rng: random.Random) -> Breeder:
         task = self._task
