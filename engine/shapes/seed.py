@@ -119,15 +119,15 @@ class Seed:
             ["Holes in the original were capped."] if self.solid and self.solid.has_holes else []
         )
         thickened = self._is_thickened_at(resolution)
-        wall = self._thinnest_wall if thickened else self.wall
+        what, wall = "Walls", self.wall
+        if thickened and _resolution_for(wall) <= resolution:
+            what, wall = "A few details", self._thinnest_wall
         if (needed := _resolution_for(wall)) > resolution:
             fate = "were thickened" if thickened else "may get holes"
-            cure = (
-                f"they need {needed}" if needed <= HIGHEST_RESOLUTION else "no resolution is enough"
-            )
+            enough = needed if needed <= HIGHEST_RESOLUTION else f"more than {HIGHEST_RESOLUTION}"
             notes.append(
-                f"Walls of {wall * self.millimetres:.2g} mm are too thin for resolution "
-                f"{resolution} and {fate}; {cure}."
+                f"{what} of {wall * self.millimetres:.2g} mm are too thin for resolution "
+                f"{resolution} and {fate}; they need {enough}."
             )
         return notes
 

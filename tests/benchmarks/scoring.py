@@ -27,5 +27,6 @@ def measure(name):
 
 
 def main():
+    advanced(Run.start(grow_recipe()), 1).close()  # loads the kernels
     for name in PAPER_PROBLEMS:
         measure(name)

@@ -120,7 +120,7 @@ def galleries():
         for _ in range(18):
             times.append(timed(lambda: next_gallery(run)))
             population |= {
-                i.genome: None for i in run.head.individuals if 19 <= i.genome.hidden_count <= 21
+                i.genome: None for i in run.head.individuals if 18 <= i.genome.hidden_count <= 22
             }
     population = list(population)[:15]
     mesher = numpy_mesher(nursery.seed.at(64).ds.astype(float))
