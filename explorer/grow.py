@@ -164,17 +164,10 @@ class GrowWorkspace(Workspace):
     def start_default(self) -> None:
         self.start(self.setup.grow_recipe(problem_named("border-morphogenesis")), run=False)
 
-    def start(
-        self,
-        recipe: GrowRecipe | FreeRecipe,
-        run: bool = True,
-        then: Callable[[], object] | None = None,
-    ) -> None:
+    def start(self, recipe: GrowRecipe | FreeRecipe, run: bool = True) -> None:
         def started() -> None:
             if run and (snapshot := self.session.snapshot) and isinstance(recipe, GrowRecipe):
                 self._announce() if snapshot.head.generation.best == 1 else self.session.play()
-            if then:
-                then()
 
         self.begin(lambda progress: Run.start(recipe, progress=progress), FIRST_START, started)
 

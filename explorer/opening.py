@@ -1,6 +1,6 @@
 """Opens any file that the program knows, in the workspace that suits it."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from explorer.main_window import MainWindow
 
 
+_ANY = "All it can open"
+
+
 def file_kinds() -> dict[str, tuple[str, ...]]:
     from engine.automata.pattern_files import PATTERN_SUFFIXES
 
@@ -33,14 +36,14 @@ def file_kinds() -> dict[str, tuple[str, ...]]:
         "Genomes and study runs": (".json",),
     }
     return {
-        "All it can open": tuple(suffix for suffixes in kinds.values() for suffix in suffixes),
+        _ANY: tuple(suffix for suffixes in kinds.values() for suffix in suffixes),
         **kinds,
     }
 
 
 def open_file(window: "MainWindow", path: Path) -> None:
     suffix, label = path.suffix.lower(), f"Opening {path.name}"
-    if suffix == SUFFIX:
+    if suffix == SUFFIX or (suffix not in file_kinds()[_ANY] and _is_project(path)):
         _open_project(window, path.absolute())
     elif suffix in MESH_SUFFIXES:
         window.with_breed(lambda breed: breed.start_from(path))
@@ -59,8 +62,15 @@ def open_file(window: "MainWindow", path: Path) -> None:
     else:
         raise UserError(
             f"{path.name} is not a project, model, pattern or genome "
-            f"({', '.join(file_kinds()['All it can open'])})."
+            f"({', '.join(file_kinds()[_ANY])})."
         )
+
+
+def _is_project(path: Path) -> bool:
+    """For a project that `--out` gave another suffix."""
+    with suppress(UserError), closing(Store.open(path, as_copy=True)):
+        return True
+    return False
 
 
 def open_study_run(window: "MainWindow", result: Result) -> None:
