@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from engine.automata.patterns import LONGEST_SOLID_SIDE
 from engine.automata.problems import Problem
+from engine.automata.wiring import Wiring
 from engine.cppn.genome import Genome
 from engine.progress import Progress
 from engine.shapes.export import export_object
@@ -88,7 +89,7 @@ def further_uses(breed: "BreedWorkspace") -> Actions:
                     nursery.seed.source.name,
                 ),
                 lambda pattern: breed.problem_made.emit(
-                    Problem(goal="morphogenesis", pattern=pattern)
+                    Problem(goal="morphogenesis", pattern=pattern, wiring=Wiring(position=True))
                 ),
                 label="Making the target",
             )

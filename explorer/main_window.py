@@ -111,7 +111,9 @@ class MainWindow(QMainWindow):
             if self.breed is None:
                 self.breed = BreedWorkspace()
                 self.breed.problem_made.connect(
-                    lambda problem: self.with_grow(lambda grow: grow.start_problem(problem))
+                    lambda problem: self.with_grow(
+                        lambda grow: grow.start(GrowRecipe(problem=problem))
+                    )
                 )
                 self._adopt(self.breed)
             self.show_page(self.breed)

@@ -40,7 +40,7 @@ def main():
         apply_theme(dark=True)
         window.resize(1440, 860)
         search = SearchSettings(method="paper")
-        recipe = GrowRecipe(seed=13, problem=problem_named("tricolor-replication"), search=search)
+        recipe = GrowRecipe(seed=16, problem=problem_named("tricolor-replication"), search=search)
         window.with_grow(lambda grow: grow.start(recipe))
         until(lambda: window.grow and window.grow.session.running)
         while window.grow.session.running:

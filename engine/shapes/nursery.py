@@ -28,9 +28,9 @@ from engine.threads import spread
 SCREEN = 32
 USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION = 64, 112
 _SURFACE_POINTS = 192
-_SURPLUS = 1.7
+_TRIES_PER_TILE = 2.5
 _ROUNDS = 12
-_STRICT_ROUNDS = 3
+_STRICT_ROUNDS = 2
 _STRAIN = 2.3
 _LEVEL = 0.012
 _SAME_LOOK = 0.95
@@ -165,14 +165,13 @@ class ShapeNursery:
         strains = [min(variator.strain(*stock), 3 * _STRAIN) for stock in stocks]
         passed: list[_Candidate] = []
         spare: list[_Candidate] = []
-        wanted = round(count * _SURPLUS)
         for attempt in range(_ROUNDS):
-            if len(passed) >= (wanted if attempt < 2 else count):
+            if len(passed) >= count:
                 break
             slack = 1 + 0.3 * self._variation.strength + 0.25 * max(0, attempt - _STRICT_ROUNDS + 1)
             members = []
-            for turn in range(max(8, 3 * (wanted - len(passed)) // 2)):
-                progress(len(passed) / wanted)
+            for turn in range(max(8, round(_TRIES_PER_TILE * (count - len(passed))))):
+                progress(len(passed) / count)
                 member = self._propose(
                     stocks, turn + attempt, distance * rng.uniform(0.75, 1.3), variator, rng
                 )

@@ -120,7 +120,7 @@ def galleries():
         for _ in range(18):
             times.append(timed(lambda: next_gallery(run)))
             population |= {
-                i.genome: None for i in run.head.individuals if 18 <= i.genome.hidden_count <= 22
+                i.genome: None for i in run.head.individuals if 17 <= i.genome.hidden_count <= 23
             }
     population = list(population)[:15]
     mesher = numpy_mesher(nursery.seed.at(64).ds.astype(float))
