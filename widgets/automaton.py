@@ -82,6 +82,7 @@ class AutomatonView(QWidget):
 
     def show_target(self, target: Cells | None, compares: bool) -> None:
         """`compares` outlines the cells that differ from it."""
+        self.show_development(None)
         self._target, self._compares, self._moved = target, compares, False
         is_solid = target is not None and target.ndim == 3
         self.target.show_frame(layers_of(target) if target is not None and is_solid else target)
@@ -93,7 +94,6 @@ class AutomatonView(QWidget):
             widget.setVisible(target is not None)
         self.decision.setVisible(not is_solid)
         self._cutting.setVisible(is_solid)
-        self.show_development(None)
 
     def show_development(
         self,

@@ -218,6 +218,11 @@ def test_a_solid_is_stepped_in_the_voxel_viewer(window, grow):
     grow.phenotype.view.go_to(0)
     viewer = grow.phenotype.view.viewer
     assert viewer.isVisible() and viewer._body.mapper.GetInput().GetNumberOfCells() == 12
+    grow.phenotype.view.cut.setValue(8)
+    assert viewer._body.mapper.GetInput().GetNumberOfCells() == 0
+    click(grow.setup.cards["mosaic-morphogenesis"])
+    settle(window)
+    assert grow.phenotype.view.cells.isVisible()
 
 
 def test_exports(window, grow, answer, tmp_path):
