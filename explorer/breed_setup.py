@@ -56,7 +56,7 @@ class BreedSetup(QWidget):
             STRETCH,
         )
         self.setLayout(column(panel(scrolling(content))))
-        self.setMinimumWidth(200)
+        self.setMinimumWidth(212)
 
     def show_recipe(self, recipe: BreedRecipe, mirrored: bool, seeded: bool) -> None:
         for form in (self.variation, self.detail):

@@ -55,10 +55,6 @@ class Generation(NamedTuple):
     chosen: tuple[int, ...]
     """The parents that a person picked."""
 
-    @property
-    def species_sizes(self) -> NDArray[np.uint32]:
-        return np.frombuffer(self.species, "<u4").reshape(-1, 2)
-
 
 class Population(NamedTuple):
     """A generation in full: all that is needed to show it, or to go on from it."""
