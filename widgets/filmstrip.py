@@ -25,6 +25,7 @@ class Filmstrip(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Filmstrip")
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip(
             "<p>The bar under each step is its score. The best step has a green frame, and the "
             "steps that repeat for ever have a line above them.</p>"
@@ -110,4 +111,3 @@ class Filmstrip(QWidget):
                     key=lambda s: (self.box_of(s).center() - event.position()).manhattanLength(),
                 )
             )
-        self.setCursor(Qt.CursorShape.PointingHandCursor)
