@@ -1,40 +1,27 @@
 """The one way to compile a numba kernel: GIL-free, silent on overflow, and cached on disk."""
 
-import hashlib
 import inspect
 import threading
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-import platformdirs
+
+from engine.kernel_cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_ENGINE = Path(__file__).parent
 _choosing_cache = threading.Lock()
 
 
-@cache
-def _cache_folder(package: Path) -> str:
-    # numba misses an edit to a kernel that is called from another file, so the folder is named
-    # after every kernel that this package can call.
-    digest = hashlib.sha256()
-    for source in sorted({*package.glob("*.py"), *(_ENGINE / "cppn").glob("*.py")}):
-        text = source.read_bytes()
-        if b"engine.kernels" in text:
-            digest.update(text)
-    cache_root = platformdirs.user_cache_path("cppn-explorer", appauthor=False)
-    return str(cache_root / "kernels" / f"{package.name}-{digest.hexdigest()[:16]}")
-
-
 def _compile(function: Function, **options: Any) -> Function:
+    # Left unset, a kernel takes the fast-math of whichever caller is compiled first.
+    options.setdefault("fastmath", False)
     with _choosing_cache:
         usual = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = _cache_folder(Path(inspect.getfile(function)).parent)
+        numba.config.CACHE_DIR = str(cache_folder(Path(inspect.getfile(function)).parent.name))
         try:
             compiler = numba.njit(nogil=True, cache=True, error_model="numpy", **options)
             return cast(Function, compiler(function))

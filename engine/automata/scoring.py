@@ -1,7 +1,7 @@
 """A problem laid out for the kernels, and the scoring of whole populations on it."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,10 @@ from engine.automata.rule import Rule, new_rule
 from engine.automata.torus import Torus, grow, morphogenesis_fitness, step_torus, torus_of
 from engine.cppn.network import Batch, network_at
 from engine.kernels import kernel
+
+_VESTIGIAL = cast(bool, np.False_)
+"""A literal False would give `network_at` a second signature, and numba can mix two up when two
+processes fill its cache at once."""
 
 
 class Arena(NamedTuple):
@@ -83,14 +87,14 @@ def score_rule(rule: Rule, arena: Arena) -> tuple[float, float]:
 @kernel
 def score_batch(batch: Batch, first: int, end: int, arena: Arena, out: NDArray[np.float64]) -> None:
     for index in range(first, end):
-        rule = new_rule(network_at(batch, index, False), arena.state_values, arena.table_size)
+        rule = new_rule(network_at(batch, index, _VESTIGIAL), arena.state_values, arena.table_size)
         out[index, 0], out[index, 1] = score_rule(rule, arena)
 
 
 @kernel
 def best_frame(batch: Batch, index: int, arena: Arena, scored: bool) -> Cells:
     """A torus comes as one row. Unless `scored`, an early step stands in for the best."""
-    rule = new_rule(network_at(batch, index, False), arena.state_values, arena.table_size)
+    rule = new_rule(network_at(batch, index, _VESTIGIAL), arena.state_values, arena.table_size)
     if arena.replicating:
         colony = arena.colony
         for _ in range(replicate(rule, arena.plane, colony, arena.steps)[1] if scored else 16):

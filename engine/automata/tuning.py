@@ -10,10 +10,10 @@ from engine.automata.rule import UNKNOWN, Rule, decide_code, new_rule
 from engine.automata.scoring import Arena, score_rule
 from engine.cppn.genome import ACTIVATIONS
 from engine.cppn.network import Network
+from engine.evolution.population import LIMIT
 from engine.kernels import inner_kernel, kernel, signed
 
 _FUNCTIONS = len(ACTIVATIONS)
-_LIMIT = 30.0
 _LARGEST_COMPARED_TABLE = 4096
 
 
@@ -42,7 +42,7 @@ def _twin_of(network: Network) -> Network:
 
 @inner_kernel
 def _nudged(value: float, sigma: float) -> float:
-    return min(_LIMIT, max(-_LIMIT, value + sigma * np.random.standard_normal()))
+    return min(LIMIT, max(-LIMIT, value + sigma * np.random.standard_normal()))
 
 
 @inner_kernel
