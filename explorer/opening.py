@@ -1,6 +1,6 @@
 """Opens any file that the program knows, in the workspace that suits it."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,17 +13,20 @@ from engine.errors import UserError
 from engine.progress import Progress
 from engine.projects.recipes import FreeRecipe, GrowRecipe
 from engine.projects.run import Run
-from engine.projects.store import SUFFIX, ReadOnlyProject, Store, explained
+from engine.projects.store import SUFFIX, ReadOnlyProject, kind_of
 from engine.shapes.encoding import is_shape_genome
 from engine.shapes.settings import MESH_SUFFIXES
 from engine.studies.plan import Result
+from explorer import dialogs
 
 if TYPE_CHECKING:
     from explorer.grow import GrowWorkspace
     from explorer.main_window import MainWindow
+    from explorer.workspace import Workspace
 
 
 _ANY = "All it can open"
+_PICTURE_REMARK = "A picture is read with as few cells as show it. If it has more, press Double."
 
 
 def file_kinds() -> dict[str, tuple[str, ...]]:
@@ -35,10 +38,12 @@ def file_kinds() -> dict[str, tuple[str, ...]]:
         "Patterns": PATTERN_SUFFIXES,
         "Genomes and study runs": (".json",),
     }
-    return {
-        _ANY: tuple(suffix for suffixes in kinds.values() for suffix in suffixes),
-        **kinds,
-    }
+    return {_ANY: tuple(suffix for suffixes in kinds.values() for suffix in suffixes), **kinds}
+
+
+def ask_to_open(window: "MainWindow") -> None:
+    if path := dialogs.file_to_open(window, "Open", file_kinds()):
+        window.open(path)
 
 
 def open_file(window: "MainWindow", path: Path) -> None:
@@ -52,11 +57,12 @@ def open_file(window: "MainWindow", path: Path) -> None:
             lambda _: _read_json(path), lambda found: _use_json(window, found), label=label
         )
     elif suffix in ("", *file_kinds()["Patterns"]):
-        from engine.automata.pattern_files import read_pattern
+        from engine.automata.pattern_files import PICTURE_SUFFIXES, read_pattern
 
+        remark = _PICTURE_REMARK if suffix in PICTURE_SUFFIXES else ""
         window.worker.submit(
             lambda _: read_pattern(path),
-            lambda pattern: window.with_grow(lambda grow: grow.draw(pattern)),
+            lambda pattern: window.with_grow(lambda grow: grow.draw(pattern, remark)),
             label=label,
         )
     else:
@@ -68,8 +74,8 @@ def open_file(window: "MainWindow", path: Path) -> None:
 
 def _is_project(path: Path) -> bool:
     """For a project that `--out` gave another suffix."""
-    with suppress(UserError), closing(Store.open(path, as_copy=True)):
-        return True
+    with suppress(UserError):
+        return bool(kind_of(path))
     return False
 
 
@@ -97,31 +103,30 @@ def _open_project(window: "MainWindow", path: Path) -> None:
             window.show_page(workspace)
             return
 
-    def peek(progress: Progress) -> tuple[bool, bool]:
-        """Whether it is for Breed, and whether it can only be opened as a copy."""
+    label = f"Opening {path.name}"
+
+    def read(progress: Progress) -> Run:
         try:
-            store = Store.open(path)
+            return Run.open(path)
         except ReadOnlyProject:
-            store = Store.open(path, as_copy=True)
-        with closing(store), explained(path):
-            return store.meta()["recipe"]["kind"] == "breed", store.path is None
+            return Run.open(path, as_copy=True)
 
-    def load(found: tuple[bool, bool]) -> None:
-        is_breed, as_copy = found
-        remark = (
-            f"{path.name} is read-only, so this is an autosaved copy. Save As gives it a name."
-            if as_copy
-            else ""
-        )
-        (window.with_breed if is_breed else window.with_grow)(
-            lambda workspace: workspace.begin(
-                lambda _: Run.open(path, as_copy),
-                f"Opening {path.name}",
-                lambda: window.say(remark),
-            )
-        )
+    def load(workspace: "Workspace") -> None:
+        def remark() -> None:
+            if (snapshot := workspace.session.snapshot) and snapshot.path != path:
+                window.say(
+                    f"{path.name} is read-only, so this is an autosaved copy. "
+                    "Save As gives it a name."
+                )
 
-    window.worker.submit(peek, load, key="open", label=f"Opening {path.name}")
+        workspace.begin(read, label, remark)
+
+    window.worker.submit(
+        lambda _: kind_of(path),
+        lambda kind: (window.with_breed if kind == "breed" else window.with_grow)(load),
+        key="open",
+        label=label,
+    )
 
 
 def _read_json(path: Path) -> Genome | Result:

@@ -59,6 +59,13 @@ class Snapshot:
     """The main parent, if it is kept or recent."""
 
 
+def _draft_from(document: object) -> Genome:
+    try:
+        return from_document(document)
+    except UserError as error:
+        raise ValueError(f"an edited genome is malformed: {str(error).rstrip('.')}") from None
+
+
 class Run:
     head: Population
     timeline: Timeline
@@ -73,7 +80,7 @@ class Run:
         self._favourites = tuple(archive.family[key].id for key in meta.get("favourites", []))
         self._chosen = tuple(archive.family[key].id for key in meta.get("chosen", []))
         drafts = dict(meta.get("drafts", {})).items()
-        self._drafts = {archive.family[int(key)].id: from_document(draft) for key, draft in drafts}
+        self._drafts = {archive.family[int(key)].id: _draft_from(draft) for key, draft in drafts}
         self._undo = [archive.generations[key].id for key in meta.get("undo", [])]
         self._redo = [archive.generations[key].id for key in meta.get("redo", [])]
         generations = archive.generations.values()

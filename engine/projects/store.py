@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from engine.errors import UserError
 from engine.files import replacing
 from engine.projects import rows
 from engine.projects.history import Generation, Individual, Population
+from engine.projects.locking import hold, is_held, journal_of
 
 SUFFIX = ".cppn"
 _TROUBLES = {
@@ -47,6 +48,7 @@ class Store:
 
     def __init__(self, connection: sqlite3.Connection, path: Path | None) -> None:
         self._connection, self.path = connection, path
+        self._second_lock: BinaryIO | None = None
 
     @staticmethod
     def new(assets: Mapping[str, bytes]) -> "Store":
@@ -60,12 +62,10 @@ class Store:
     @staticmethod
     def open(path: Path, as_copy: bool = False) -> "Store":
         path = path.absolute()
-        if not path.is_file():
-            raise UserError(f"{path} does not exist.")
         with explained(path):
-            connection = _connect(f"{path.as_uri()}?mode=rw")
+            connection = _connect_to_project(path)
             try:
-                _check_format(connection, path)
+                _check_integrity(connection)
                 if as_copy:
                     with closing(connection):
                         connection.backup(copy := _connect(":memory:"))
@@ -74,21 +74,25 @@ class Store:
             except BaseException:
                 connection.close()
                 raise
-        return Store(connection, path)
+        store = Store(connection, path)
+        store._second_lock = hold(path)
+        return store
 
     def close(self) -> None:
         self._connection.close()
+        if self._second_lock:
+            self._second_lock.close()
 
     def moved_to(self, path: Path, changes: Changes) -> "Store":
         """A complete copy at `path`, `changes` included, which replaces this store."""
         with explained(path):
             if _is_open(path):
-                raise UserError(f"{path.name} {_TROUBLES[sqlite3.SQLITE_BUSY]}")
-            with replacing(path) as draft, closing(_connect(draft.absolute().as_uri())) as copy:
+                raise _already_open(path)
+            with replacing(path) as draft, closing(_connect(_uri_of(draft))) as copy:
                 self._connection.backup(copy)
                 Store(copy, path).write(changes)
                 # A journal left by the replaced file's crash would be played into the new one.
-                _journal_of(path).unlink(missing_ok=True)
+                journal_of(path).unlink(missing_ok=True)
         moved = Store.open(path)
         self.close()
         return moved
@@ -163,6 +167,36 @@ def _connect(uri: str) -> sqlite3.Connection:
     return connection
 
 
+def _uri_of(path: Path) -> str:
+    """SQLite takes no host name, so that of a Windows share goes into the path."""
+    uri = path.absolute().as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
+
+
+def _already_open(path: Path) -> UserError:
+    return UserError(f"{path.name} {_TROUBLES[sqlite3.SQLITE_BUSY]}")
+
+
+def _connect_to_project(path: Path) -> sqlite3.Connection:
+    if not path.is_file():
+        raise UserError(f"{path} does not exist.")
+    if is_held(path):
+        raise _already_open(path)
+    connection = _connect(f"{_uri_of(path)}?mode=rw")
+    try:
+        _check_format(connection, path)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def kind_of(path: Path) -> str:
+    """The `kind` of a project's recipe, without reading the rest."""
+    with explained(path), closing(_connect_to_project(path)) as connection:
+        return str(Store(connection, path).meta()["recipe"]["kind"])
+
+
 def _check_format(connection: sqlite3.Connection, path: Path) -> None:
     if connection.execute("PRAGMA application_id").fetchone()[0] != rows.APPLICATION_ID:
         raise UserError(f"{path.name} is not a CPPN Explorer project.")
@@ -172,12 +206,15 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
             f"{path.name} has format {version}, from a newer CPPN Explorer; this one reads up to "
             f"{rows.FORMAT_VERSION}. Update the program to open it."
         )
-    if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-        raise ValueError("it fails SQLite's integrity check")
     if connection.execute(
         "SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')"
     ).fetchone():
         raise ValueError("it holds triggers or views, which a project never has")
+
+
+def _check_integrity(connection: sqlite3.Connection) -> None:
+    if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+        raise ValueError("it fails SQLite's integrity check")
 
 
 def _lock(connection: sqlite3.Connection, path: Path) -> None:
@@ -194,19 +231,16 @@ def _lock(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _is_open(path: Path) -> bool:
+    if is_held(path):
+        return True
     try:
-        with closing(_connect(f"{path.absolute().as_uri()}?mode=ro")) as connection:
+        with closing(_connect(f"{_uri_of(path)}?mode=ro")) as connection:
             connection.execute("PRAGMA application_id")
     except sqlite3.Error as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
     return False
 
 
-def _journal_of(path: Path) -> Path:
-    """SQLite keeps it for as long as the project is open."""
-    return path.with_name(f"{path.name}-journal")
-
-
 def was_abandoned(path: Path) -> bool:
     """Whether the last program to have it open ended without closing it."""
-    return path.exists() and _journal_of(path).exists() and not _is_open(path)
+    return path.exists() and journal_of(path).exists() and not _is_open(path)

@@ -63,6 +63,7 @@ def test_a_project_cannot_be_open_twice_or_replaced_while_open(project):
             Run.open(project)
         with pytest.raises(UserError, match="already open"):
             other.save(project)
+        project.read_bytes()  # as a file dialog does; it costs the process SQLite's own lock
         command = [sys.executable, "-m", "main", "evolve", "--resume", project]
         assert "already open" in subprocess.run(command, capture_output=True, text=True).stderr
     Run.open(project).close()
