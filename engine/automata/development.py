@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.automata.patterns import Cells
+from engine.automata.patterns import Cells, live_box
 from engine.automata.plane import (
     REPLICAS,
     Colony,
@@ -53,7 +53,7 @@ class Development:
     plane: Plane | None = None
     """For replication."""
 
-    @property
+    @cached_property
     def best_step(self) -> int:
         """With no target, halfway, when it has just filled the grid."""
         if np.isnan(self.scores).all():
@@ -63,6 +63,18 @@ class Development:
     @property
     def fitness(self) -> float:
         return float(self.scores[self.best_step])
+
+    @cached_property
+    def live_boxes(self) -> list[tuple[slice, ...]]:
+        return [live_box(frame) for frame in self.frames]
+
+    def box_up_to(self, step: int) -> tuple[slice, ...]:
+        """What holds all that has lived by then."""
+        boxes = [box for box in self.live_boxes[: step + 1] if box[0].stop]
+        return tuple(
+            slice(min(span.start for span in spans), max(span.stop for span in spans))
+            for spans in zip(*boxes, strict=True)
+        )
 
     def copies_at(self, step: int) -> tuple[list[Box], NDArray[np.int64]]:
         """The perfect copies, and the wrong cells of the near ones that count toward the score."""
@@ -74,8 +86,10 @@ class Development:
         perfect = np.argwhere(matches == window.size) - corner_of + 1
         wrong = [np.empty((0, 2), np.int64)]
         for best in np.argpartition(matches.ravel(), -REPLICAS)[-REPLICAS:]:
-            if _NEAR_COPY * window.size < matches.flat[best] < window.size:
-                top, left = np.unravel_index(best, matches.shape)
+            top, left = place = np.unravel_index(best, matches.shape)
+            # One that is just a perfect copy, shifted, would mark that copy's cells as wrong.
+            is_echo = (np.abs(perfect - (place - corner_of + 1)) < (rows, columns)).all(1).any()
+            if _NEAR_COPY * window.size < matches.flat[best] < window.size and not is_echo:
                 seen = np.pad(frame, np.repeat(corner_of, 2).reshape(2, 2))[top:, left:]
                 misses = np.argwhere(seen[: rows + 2, : columns + 2] != window)
                 wrong.append(misses + np.array([top, left]) - corner_of)
@@ -89,7 +103,7 @@ class Development:
         )
         return np.asarray(places[self.frames[step].ravel() != other.frames[step][tuple(theirs.T)]])
 
-    @property
+    @cached_property
     def attractor(self) -> Attractor | None:
         """The first frame that comes round again within these steps."""
         seen: dict[bytes, int] = {}

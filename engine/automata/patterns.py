@@ -87,9 +87,9 @@ def centred(cells: Cells, shape: tuple[int, ...]) -> Cells:
 
 def live_box(cells: NDArray[np.generic]) -> tuple[slice, ...]:
     """The smallest box that holds the live cells."""
-    return tuple(
-        slice(axis.min(), axis.max() + 1) if len(axis) else slice(0, 0) for axis in cells.nonzero()
-    )
+    axes = range(cells.ndim)
+    lines = [np.flatnonzero(cells.any(axis=tuple(set(axes) - {axis}))) for axis in axes]
+    return tuple(slice(line[0], line[-1] + 1) if len(line) else slice(0, 0) for line in lines)
 
 
 def cropped(cells: Cells) -> Cells:

@@ -9,13 +9,7 @@ from engine.automata.development import scored_colonies
 from engine.automata.patterns import Cells
 from engine.automata.problems import Problem
 from engine.automata.rule import new_rule
-from engine.automata.scoring import (
-    arena_of,
-    best_frame,
-    development_cost,
-    reward_for,
-    score_batch,
-)
+from engine.automata.scoring import arena_of, best_frame, development_cost, reward_for, score_batch
 from engine.automata.wiring import check_fit, output_names
 from engine.cppn.genome import Genome
 from engine.cppn.network import batch_of, compile_genome

@@ -1,4 +1,4 @@
-"""From a genome to a file for a printer, with a look at whether it will print."""
+"""From a genome to a file for a printer."""
 
 import ctypes
 from pathlib import Path
@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
-from scipy.spatial import ConvexHull, QhullError
 
 from engine.cppn.genome import Genome
 from engine.errors import UserError
@@ -15,37 +13,13 @@ from engine.files import replacing
 from engine.progress import Progress, stage, unwatched
 from engine.shapes.mesh import Mesh, Points
 from engine.shapes.mesh_files import MILLIMETRES_PER_3MF_UNIT
-from engine.shapes.settings import EXPORT_SUFFIXES, HIGHEST_RESOLUTION, ExportOptions
+from engine.shapes.printability import millimetres_per_unit, solid_for
+from engine.shapes.seed import UPRIGHT
+from engine.shapes.settings import EXPORT_SUFFIXES, ExportOptions
 from engine.shapes.solid import in_voxels
-from engine.shapes.workspace import Shape, Workspace
+from engine.shapes.workspace import Workspace
 
-USUAL_RESOLUTION = 160
-_CONTACT_SHARE = 0.008
-"""Whatever is within this share of the height from the bottom touches the bed."""
 _LEAST_CLEARANCE, _MOST_CLEARANCE = 2e-3, 0.1
-
-
-class Measures(NamedTuple):
-    size: tuple[float, ...]
-    """Width, depth and height in millimetres."""
-    volume: float
-    """In cubic millimetres."""
-    parts: int
-
-    def __str__(self) -> str:
-        digits = 1 if max(self.size) >= 10 else 3
-        size = " × ".join(f"{side:,.{digits}f}" for side in self.size)
-        parts = "1 part" if self.parts == 1 else f"{self.parts} parts"
-        return f"{size} mm · {self.volume / 1000:,.{digits}f} cm³ · {parts}"
-
-
-class Printability(NamedTuple):
-    shape: Shape
-    measures: Measures
-    stands: bool
-    thin: NDArray[np.bool_]
-    """For each vertex of the shape's surface."""
-    notes: list[str]
 
 
 class Exported(NamedTuple):
@@ -56,64 +30,9 @@ class Exported(NamedTuple):
     notes: list[str]
 
 
-def measure(shape: Shape, millimetres: float) -> Measures:
-    mesh = shape.surface.mesh
-    if not len(mesh.faces):
-        return Measures((0.0, 0.0, 0.0), 0.0, 0)
-    low, high = mesh.bounds
-    return Measures(tuple((high - low) * millimetres), mesh.volume * millimetres**3, shape.parts)
-
-
 def check_suffix(path: Path) -> None:
     if path.suffix.lower() not in EXPORT_SUFFIXES:
         raise UserError(f"{path.name}: an exported object ends in {', '.join(EXPORT_SUFFIXES)}.")
-
-
-def _solid_for(
-    workspace: Workspace, genome: Genome, options: ExportOptions, progress: Progress
-) -> Shape:
-    automatic = workspace.seed.resolution_between(USUAL_RESOLUTION, HIGHEST_RESOLUTION)
-    shape = workspace.shape(genome, options.resolution or automatic, progress, options.flat_base)
-    if not shape.parts:
-        raise UserError("The object is empty at this resolution.")
-    return shape
-
-
-def _millimetres(workspace: Workspace, shape: Shape, options: ExportOptions) -> float:
-    if options.height is None:
-        return workspace.seed.millimetres
-    return options.height / float(np.ptp(shape.surface.vertices[:, 2]))
-
-
-def inspect(
-    workspace: Workspace, genome: Genome, options: ExportOptions, progress: Progress = unwatched
-) -> Printability:
-    shape = _solid_for(workspace, genome, options, stage(progress, 0, 0.8))
-    millimetres, surface = _millimetres(workspace, shape, options), shape.surface
-    # A wall is thin where a short walk inward along the normal comes out of the other side.
-    size, reach = len(shape.field), options.thinnest_wall / millimetres
-    thin = np.zeros(len(surface.vertices), bool)
-    for depth in np.linspace(reach, 0, 6, endpoint=False):
-        progress(0.9)
-        if depth > 1 / size:
-            inward = in_voxels(surface.vertices - depth * surface.normals, size)
-            thin |= ndimage.map_coordinates(shape.field, inward.T, order=1, cval=-1) < 0
-    notes = workspace.seed.notes(size)
-    return Printability(shape, measure(shape, millimetres), stands(surface.mesh), thin, notes)
-
-
-def stands(mesh: Mesh) -> bool:
-    """Whether the centre of mass is above the outline of what touches the bed."""
-    heights = mesh.vertices[:, 2]
-    contact = mesh.vertices[heights <= heights.min() + _CONTACT_SHARE * np.ptp(heights), :2]
-    weights = mesh.cone_volumes(np.zeros(3))
-    centre = weights @ mesh.vertices[mesh.faces].sum(axis=1) / (4 * weights.sum())
-    try:
-        edges = ConvexHull(contact).equations
-    except QhullError:
-        return False
-    # The margin is what a ball's underside alone would cover.
-    return bool((edges[:, :2] @ centre[:2] + edges[:, 2]).max() < -0.02 * np.ptp(heights))
 
 
 def export_object(
@@ -125,17 +44,15 @@ def export_object(
 ) -> Exported:
     check_suffix(path)
     suffix, seed = path.suffix.lower(), workspace.seed
-    shape = _solid_for(workspace, genome, options, stage(progress, 0, 0.7))
+    shape = solid_for(workspace, genome, options, stage(progress, 0, 0.7))
     size, notes = len(shape.field), seed.notes(len(shape.field))
     unit, place = seed.source.millimetres_per_unit, seed.to_own_coordinates
     if options.height is not None:
         unit = 1000.0 if suffix == ".glb" else 1.0
         low, high = shape.surface.mesh.bounds
-        foot, scale = (
-            np.append((low + high)[:2] / 2, low[2]),
-            _millimetres(workspace, shape, options) / unit,
-        )
-        upright = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]) if suffix == ".glb" else np.eye(3)
+        foot = np.append((low + high)[:2] / 2, low[2])
+        scale = millimetres_per_unit(workspace, shape, options) / unit
+        upright = np.array(UPRIGHT["y" if suffix == ".glb" else "z"])
 
         def place(points: Points) -> Points:  # glTF has y up
             return np.asarray((points - foot) @ upright * scale)
@@ -179,11 +96,15 @@ def _off_the_lattice(vertices: Points, size: int, clearance: float) -> Points:
     return np.asarray(nodes * (2 / (size - 1)) - 1)
 
 
+def _decimals(mesh: Mesh) -> int:
+    """Enough for eight figures across the object."""
+    return max(1, 8 - int(np.log10(np.ptp(mesh.vertices, axis=0).max())))
+
+
 def _write_with_trimesh(mesh: Mesh, path: Path) -> None:
     import trimesh
 
-    digits = max(1, 8 - int(np.log10(np.ptp(mesh.vertices, axis=0).max())))
-    options = {"digits": digits, "header": None} if path.suffix.lower() == ".obj" else {}
+    options = {"digits": _decimals(mesh), "header": None} if path.suffix.lower() == ".obj" else {}
     # trimesh takes normals of tiny triangles for zero unless they are given.
     a, b, c = (mesh.vertices[corner] for corner in mesh.faces.T)
     normals = np.cross(b - a, c - a)
@@ -191,12 +112,12 @@ def _write_with_trimesh(mesh: Mesh, path: Path) -> None:
     trimesh.Trimesh(*mesh, face_normals=normals, process=False).export(path, **options)
 
 
-def _write_3mf(mesh: Mesh, millimetres_per_unit: float, path: Path) -> None:
+def _write_3mf(mesh: Mesh, unit: float, path: Path) -> None:
     import lib3mf
 
     wrapper = lib3mf.get_wrapper()
     model = wrapper.CreateModel()
-    model.SetUnit(lib3mf.ModelUnit(MILLIMETRES_PER_3MF_UNIT.index(millimetres_per_unit)))
+    model.SetUnit(lib3mf.ModelUnit(MILLIMETRES_PER_3MF_UNIT.index(unit)))
 
     def structures(kind: type[ctypes.Structure], rows: NDArray[np.generic]) -> object:
         return (kind * len(rows)).from_buffer_copy(rows.tobytes())
@@ -208,7 +129,5 @@ def _write_3mf(mesh: Mesh, millimetres_per_unit: float, path: Path) -> None:
     )
     model.AddBuildItem(body, wrapper.GetIdentityTransform())
     writer = model.QueryWriter("3mf")
-    writer.SetDecimalPrecision(
-        min(12, max(1, 8 - int(np.log10(np.ptp(mesh.vertices, axis=0).max()))))
-    )
+    writer.SetDecimalPrecision(min(12, _decimals(mesh)))
     path.write_bytes(bytes(writer.WriteToBuffer()))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.errors import UserError, about
 from engine.shapes.mesh import Mesh, welded
@@ -17,6 +18,12 @@ MOST_MEGABYTES = 1_500
 MILLIMETRES_PER_3MF_UNIT = (0.001, 1.0, 10.0, 25.4, 304.8, 1000.0)
 _STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 _OFF_HEADER = re.compile(r"\A(#.*\n|\n)*C?N?OFF\s*")
+# trimesh would leave these parts out in silence.
+_GLB_UNREAD = {
+    rb"draco_mesh|meshopt_comp": "compressed meshes (Draco or meshopt)",
+    rb"mesh_gpu_instancing": "GPU instancing",
+    rb'"mode"\s*:\s*6\b': "triangle fans",
+}
 _SIGNATURES = {
     b"PK\x03\x04": ".3mf", b"glTF": ".glb", b"ply": ".ply", b"OFF": ".off",
     b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"%PDF": ".pdf", b"<!DOCTYPE": ".html",
@@ -71,6 +78,11 @@ def _check_count(triangles: int) -> None:
         )
 
 
+def _check_indices(corners: NDArray[np.integer], vertices: int) -> None:
+    if corners.min() < 0 or corners.max() >= vertices:
+        raise UserError("some faces use vertices that are missing; it may be cut short.")
+
+
 def _checked(mesh: Mesh) -> Mesh:
     _check_count(len(mesh.faces))
     if not len(mesh.faces):
@@ -79,8 +91,7 @@ def _checked(mesh: Mesh) -> Mesh:
             if len(mesh.vertices)
             else "it holds no triangles; it may be mislabelled or cut short."
         )
-    if mesh.faces.min() < 0 or mesh.faces.max() >= len(mesh.vertices):
-        raise UserError("some faces use vertices that are missing; it may be cut short.")
+    _check_indices(mesh.faces, len(mesh.vertices))
     if not np.take((np.abs(mesh.vertices) < 1e30).all(axis=1), mesh.faces).all():
         raise UserError("some vertices are NaN or infinite.")
     mesh = welded(mesh)
@@ -114,8 +125,6 @@ def _read_stl(path: Path, head: bytes) -> _Read:
 
 def _read_with_vtk(path: Path, head: bytes) -> _Read:
     from vtkmodules import vtkIOGeometry
-    from vtkmodules.util.numpy_support import vtk_to_numpy
-    from vtkmodules.vtkFiltersCore import vtkTriangleFilter
 
     complaints: list[str] = []
 
@@ -145,8 +154,16 @@ def _read_with_vtk(path: Path, head: bytes) -> _Read:
     _check_count(reader.GetOutput().GetNumberOfPolys())
     if not reader.GetOutput().GetNumberOfPolys():
         return _Read(np.zeros((reader.GetOutput().GetNumberOfPoints(), 3)), [])
-    triangulator = vtkTriangleFilter()  # unlike a fan, right for concave polygons
-    triangulator.SetInputData(reader.GetOutput())
+    return _triangulated(reader.GetOutput())
+
+
+def _triangulated(polygons: Any) -> _Read:
+    """Unlike a fan, this is right for concave ones."""
+    from vtkmodules.util.numpy_support import vtk_to_numpy
+    from vtkmodules.vtkFiltersCore import vtkTriangleFilter
+
+    triangulator = vtkTriangleFilter()
+    triangulator.SetInputData(polygons)
     triangulator.PassLinesOff()
     triangulator.PassVertsOff()
     triangulator.Update()
@@ -157,7 +174,6 @@ def _read_with_vtk(path: Path, head: bytes) -> _Read:
 
 def _read_ply(path: Path, head: bytes) -> _Read:
     from trimesh.exchange.ply import load_ply
-    from trimesh.geometry import triangulate_quads
 
     counts = {name: int(count) for name, count in re.findall(rb"element (\w+) +(\d+)", head)}
     _check_count(counts.get(b"face", 0))
@@ -165,10 +181,28 @@ def _read_ply(path: Path, head: bytes) -> _Read:
         rows = path.read_bytes().partition(b"end_header")[2].strip().count(b"\n") + 1
         if rows < sum(counts.values()):
             raise _unreadable(path, f"it declares {sum(counts.values()):,} rows and holds {rows:,}")
-    with path.open("rb") as file:
-        content = load_ply(file, fix_texture=False, skip_materials=True)
-    faces = content.get("faces")
-    return _Read(content["vertices"], [] if faces is None else triangulate_quads(faces))
+    try:
+        with path.open("rb") as file:  # VTK's reader crashes on a file that is cut short
+            content = load_ply(file, fix_texture=False, skip_materials=True)
+    except ValueError as error:
+        if "unexpected length" not in str(error):
+            raise
+        raise UserError(
+            "it is cut short, or it mixes triangles with larger faces, which is not read from "
+            "binary PLY; export it triangulated, or as text."
+        ) from None
+    vertices, faces = content["vertices"], content.get("faces")
+    if faces is None:
+        return _Read(vertices, [])
+    filed = content["metadata"]["_ply_raw"]["face"]["data"]
+    if isinstance(filed, dict):  # from text, where trimesh has made fans of mixed polygons
+        faces = filed.get("vertex_indices", filed.get("vertex_index"))
+    if np.shape(faces)[1:] == (3,):
+        return _Read(vertices, faces)
+    import pyvista
+
+    _check_indices(np.concatenate(faces), len(vertices))
+    return _triangulated(pyvista.PolyData.from_irregular_faces(vertices, faces))
 
 
 def _read_glb(path: Path, head: bytes) -> _Read:
@@ -178,8 +212,10 @@ def _read_glb(path: Path, head: bytes) -> _Read:
         raise _unreadable(path, "it is shorter than its header says")
     with path.open("rb") as file:
         file.seek(20)
-        if re.search(rb"draco_mesh|meshopt_comp", file.read(int.from_bytes(head[12:16], "little"))):
-            raise UserError("its meshes are compressed (Draco or meshopt); export it without that.")
+        description = file.read(int.from_bytes(head[12:16], "little"))
+    for mark, feature in _GLB_UNREAD.items():
+        if re.search(mark, description):
+            raise UserError(f"it uses {feature}; export it without that.")
     mesh = trimesh.load_mesh(path, "glb", process=False, skip_materials=True)
     return _Read(mesh.vertices, mesh.faces, 1000.0)
 

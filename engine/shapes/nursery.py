@@ -200,7 +200,7 @@ class ShapeNursery:
                     spare.append(_Candidate(member, sketch))
         pool = passed + spare[: max(0, count - len(passed))]
         if len(pool) < count:
-            raise UserError("These parents give no viable children; blend back or choose others.")
+            raise UserError("These parents give no viable children; pull back or choose others.")
         shown = [*parents, *(candidate.sketch for candidate in pool)]
         apart = np.array([[1 - a.overlap(b) for b in shown] for a in shown])
         return [pool[index].member for index in most_varied(apart, len(parents), count)]

@@ -74,13 +74,11 @@ def parts_of(field: Field) -> Parts:
     sizes, deepest = np.zeros(count, np.int64), np.zeros((count, 3), np.int64)
     depth, nearest, middle = np.zeros(count), np.full(count, np.inf), (size - 1) / 2
     for run in range(len(runs)):
-        part, i, j, first, end = (
-            part_of_run[run],
-            runs[run, 0],
-            runs[run, 1],
-            runs[run, 2],
-            runs[run, 3],
-        )
+        part = part_of_run[run]
+        i = runs[run, 0]
+        j = runs[run, 1]
+        first = runs[run, 2]
+        end = runs[run, 3]
         sizes[part] += end - first
         k = (first + end - 1) // 2
         if field[i, j, k] > depth[part]:

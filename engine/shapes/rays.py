@@ -48,14 +48,10 @@ def _rasterise(
     """Advance each ray's cursor for every hit, and record the hit if `out` has room."""
     for face in range(len(faces)):
         a, b, c = vertices[faces[face, 0]], vertices[faces[face, 1]], vertices[faces[face, 2]]
-        first_i, last_i = (
-            math.ceil(min(a[0], b[0], c[0]) - 1e-5),
-            math.floor(max(a[0], b[0], c[0]) + 1e-5),
-        )
-        first_j, last_j = (
-            math.ceil(min(a[1], b[1], c[1]) - 1e-5),
-            math.floor(max(a[1], b[1], c[1]) + 1e-5),
-        )
+        first_i = math.ceil(min(a[0], b[0], c[0]) - 1e-5)
+        last_i = math.floor(max(a[0], b[0], c[0]) + 1e-5)
+        first_j = math.ceil(min(a[1], b[1], c[1]) - 1e-5)
+        last_j = math.floor(max(a[1], b[1], c[1]) + 1e-5)
         if first_i > last_i or first_j > last_j:
             continue
         ax, ay, bx, by = _fixed(a[0]), _fixed(a[1]), _fixed(b[0]), _fixed(b[1])

@@ -16,6 +16,7 @@ from engine.errors import UserError, about
 from engine.progress import Progress, stage, unwatched
 from engine.shapes.mesh import Field, Mesh, Points
 from engine.shapes.settings import HIGHEST_RESOLUTION, Source, Up
+from engine.shapes.shells import oriented
 from engine.shapes.solid import Solid
 
 HALF_SIZE = 0.7
@@ -28,7 +29,7 @@ VOXELS_PER_WALL = 1.5
 _THIN_SHARE, _THINNEST_SHARE = 0.1, 0.025
 """Of the surface. Below that it is mostly sharp edges, which any mesh has."""
 _CACHED_FIELDS = 6
-_UPRIGHT: dict[Up, list[list[int]]] = {
+UPRIGHT: dict[Up, list[list[int]]] = {
     "z": [[1, 0, 0], [0, 1, 0], [0, 0, 1]], "-z": [[-1, 0, 0], [0, 1, 0], [0, 0, -1]],
     "y": [[1, 0, 0], [0, 0, -1], [0, 1, 0]], "-y": [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
     "x": [[0, 0, -1], [0, 1, 0], [1, 0, 0]], "-x": [[0, 0, 1], [0, 1, 0], [-1, 0, 0]],
@@ -53,7 +54,7 @@ class Seed:
     def __init__(self, mesh: Mesh | None, source: Source, progress: Progress = unwatched) -> None:
         self.source = source
         self._centre, self._scale = np.zeros(3), 1 / UNSEEDED_MILLIMETRES
-        self._rotation = np.array(_UPRIGHT[source.up], float)
+        self._rotation = np.array(UPRIGHT[source.up], float)
         self._sampled: OrderedDict[int, Sampled] = OrderedDict()
         self._sampling = threading.RLock()
         self.solid: Solid | None = None
@@ -70,19 +71,21 @@ class Seed:
     def _place(self, mesh: Mesh, progress: Progress) -> None:
         low, high = mesh.bounds
         self._centre, self._scale = (low + high) / 2, 2 * HALF_SIZE / (high - low).max()
-        self._build(mesh, stage(progress, 0, 0.7))
+        vertices = (mesh.vertices - self._centre) @ self._rotation.T * self._scale
+        mesh = oriented(Mesh(vertices, mesh.faces))
+        self._build(mesh, stage(progress, 0.4, 0.7))
         if not self._is_symmetric(0) and self._is_symmetric(1):
             # Mirroring is always across x, so turn the seed's own plane there.
-            self._rotation = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]]) @ self._rotation
-            self._build(mesh, stage(progress, 0.7, 1))
+            quarter = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
+            self._rotation = quarter @ self._rotation
+            self._build(Mesh(mesh.vertices @ quarter.T, mesh.faces), stage(progress, 0.7, 1))
         self.symmetric = self._is_symmetric(0)
         layers = (self.at(48).parts > 0).sum(axis=(0, 1))
         lowest, second = layers[layers > 0].tolist()[:2] if np.count_nonzero(layers) > 1 else (1, 1)
         self.stands = lowest > 0.7 * second
 
     def _build(self, mesh: Mesh, progress: Progress) -> None:
-        vertices = (mesh.vertices - self._centre) @ self._rotation.T * self._scale
-        self.solid = solid = Solid(Mesh(vertices, mesh.faces), progress)
+        self.solid = solid = Solid(mesh, progress)
         self._sampled.clear()
         if len(solid.walls):
             self._thinnest_wall, self.wall = np.quantile(

@@ -33,7 +33,11 @@ class Variation(Settings):
     """How the next generation is made."""
 
     strength: float = Field(
-        0.5, ge=0, le=1, title="Mutation", description="How far children stray from their parents."
+        0.5,
+        ge=0,
+        le=1,
+        title="Mutation strength",
+        description="How far children stray from their parents.",
     )
     texture: float = Field(
         0.2,
@@ -46,13 +50,11 @@ class Variation(Settings):
         0.0,
         ge=0,
         le=1,
-        title="Blend back",
+        title="Pull back",
         description="Blends the parents toward the original before breeding.",
     )
     mirror: bool | None = Field(
-        None,
-        title="Mirror",
-        description="Children are the same on the left and the right.",
+        None, title="Mirror", description="Children are the same on the left and the right."
     )
     """None follows the seed: on if it is symmetric."""
     single_piece: bool = Field(

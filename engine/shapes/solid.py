@@ -14,7 +14,7 @@ from engine.progress import Progress, stage, unwatched
 from engine.shapes.distance import BAND, add_balls, measure_band, measure_caps, sign_and_root, sweep
 from engine.shapes.mesh import Field, Mesh, Points
 from engine.shapes.rays import cast, survey, winding_numbers
-from engine.shapes.shells import caps_of, oriented
+from engine.shapes.shells import caps_of
 from engine.threads import spread
 
 _SURVEY_SIZE = 256
@@ -28,11 +28,10 @@ def in_voxels(points: Points, size: int) -> Points:
 
 
 class Solid:
-    """`mesh` is welded, and lies inside the workspace."""
+    """`mesh` has been through `shells.oriented`, and lies inside the workspace."""
 
     def __init__(self, mesh: Mesh, progress: Progress = unwatched) -> None:
-        self.mesh = oriented(mesh)
-        progress(0.5)
+        self.mesh = mesh
         self._caps = caps_of(self.mesh)
         self._closed = Mesh(
             np.vstack([self.mesh.vertices, self._caps.vertices]),
@@ -47,7 +46,7 @@ class Solid:
             return np.roll(exposed, -turns, axis=1), walls * 2 / (_SURVEY_SIZE - 1), buried
 
         exposed, walls, buried = zip(
-            *spread(survey_along, range(3), stage(progress, 0.6, 1)), strict=True
+            *spread(survey_along, range(3), stage(progress, 0.2, 1)), strict=True
         )
         sampled = np.vstack(walls)
         self._wall_middles = sampled[:, :3] - 1

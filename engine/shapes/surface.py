@@ -25,6 +25,21 @@ class Surface(NamedTuple):
     def mesh(self) -> Mesh:
         return Mesh(self.vertices.astype(np.float64), self.faces)
 
+    def simplified(self, most: int) -> "Surface":
+        """About `most` faces or fewer, for drawing small. Vertices that share a cell move together
+        but keep their own normals, so that both sides of a thin wall stay lit."""
+        if len(self.faces) <= 1.5 * most:
+            return self
+        a, b, c = (self.vertices[corner] for corner in self.faces[::64].T)
+        area = 64 * np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+        x, y, z = ((self.vertices + 1) / np.sqrt(2.6 * area / most)).astype(np.int32).T
+        side = max(y.max(), z.max()) + 1
+        _, first, cells = np.unique((x * side + y) * side + z, True, True)
+        a, b, c = cells[self.faces].T
+        kept, corners = np.unique(self.faces[(a != b) & (b != c) & (c != a)], return_inverse=True)
+        faces = corners.reshape(-1, 3).astype(np.int32)
+        return Surface(self.vertices[first[cells[kept]]], faces, self.normals[kept])
+
     def framing(self) -> tuple[NDArray[np.float64], float]:
         """A centre and a half-height that keep it in view as it turns about z."""
         if not len(self.vertices):

@@ -60,10 +60,18 @@ class Workspace:
         return Shape(field, len(sizes), int((sizes >= DEBRIS_SHARE * sizes.sum()).sum()))
 
     def surfaces(
-        self, genomes: Sequence[Genome], resolution: int, progress: Progress = unwatched
+        self,
+        genomes: Sequence[Genome],
+        resolution: int,
+        progress: Progress = unwatched,
+        most_faces: int | None = None,
     ) -> list[Surface]:
+        def surface(genome: Genome) -> Surface:
+            full = self.shape(genome, resolution).surface
+            return full.simplified(most_faces) if most_faces else full
+
         self.seed.at(resolution, progress)
-        return spread(lambda genome: self.shape(genome, resolution).surface, genomes, progress)
+        return spread(surface, genomes, progress)
 
     def flattened(self, genome: Genome, progress: Progress = unwatched) -> tuple[Mesh, Source]:
         """Its solid as a seed in its own right, which forgets the network that made it."""

@@ -5,8 +5,16 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    ProcessPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from multiprocessing.connection import Connection
@@ -21,6 +29,7 @@ from engine.threads import THREADS_VARIABLE, core_count
 PLAN_FILE = "study.json"
 MOST_JOBS = 1024
 _FRUITLESS_RESTARTS = 3
+WORKER_WAIT_SECONDS = 120
 
 
 def run_study(
@@ -52,7 +61,7 @@ def run_study(
     while missing := [path for path in trials if path not in results]:
         workers = min(jobs or core_count(), len(missing))
         try:
-            with _cluster(scheduler) if scheduler else _processes(workers) as executor:
+            with _cluster(scheduler, progress) if scheduler else _processes(workers) as executor:
                 waiting = {
                     executor.submit(_work, trials[path].model_dump_json()): path for path in missing
                 }
@@ -124,9 +133,9 @@ def _processes(workers: int) -> Iterator[Executor]:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
+def _cluster(address: str, progress: Progress) -> Iterator[Executor]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise UserError('A scheduler needs Dask: pip install ".[cluster]".') from None
     try:
@@ -134,4 +143,18 @@ def _cluster(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}.") from error
     with client:
-        yield client.get_executor(pure=False)
+        deadline = time.monotonic() + WORKER_WAIT_SECONDS
+        while not client.nthreads():
+            if time.monotonic() > deadline:
+                raise UserError(f"No worker has joined the scheduler at {address}.")
+            progress(0.0)
+            time.sleep(0.1)
+        try:
+            yield client.get_executor(pure=False)
+        except CancelledError:
+            raise UserError("The scheduler has gone; start the study again to go on.") from None
+        except (KilledWorker, RuntimeError) as error:
+            raise UserError(
+                "The cluster cannot finish a run. Check that its scheduler and workers have this "
+                f"version of CPPN Explorer, and enough memory ({str(error)[:120]})."
+            ) from error

@@ -3,8 +3,9 @@ import pytest
 import trimesh
 
 from engine.errors import UserError
-from engine.shapes.export import export_object, inspect
+from engine.shapes.export import export_object
 from engine.shapes.mesh_files import read_mesh
+from engine.shapes.printability import inspect
 from engine.shapes.seed import Seed
 from engine.shapes.settings import ExportOptions, Source
 from engine.shapes.workspace import Workspace
@@ -69,6 +70,47 @@ def test_concave_polygons_and_relative_indices(tmp_path):
     (tmp_path / "ell.obj").write_text("\n".join(lines))
     mesh, _ = read_mesh(tmp_path / "ell.obj")
     assert (mesh.volume, mesh.face_areas.sum()) == pytest.approx((3, 14))
+
+
+def prism_ply(encoding):
+    """An L-shaped prism, whose ends a fan from their first corner would overshoot."""
+    outline = [(2, 1), (1, 1), (1, 2), (0, 2), (0, 0), (2, 0)]
+    vertices = [(x, y, z) for z in (0, 1) for x, y in outline]
+    faces = [[0, 5, 4, 3, 2, 1], [6, 7, 8, 9, 10, 11]]
+    faces += [[i, (i + 1) % 6, (i + 1) % 6 + 6, i + 6] for i in range(6)]
+    header = (
+        f"ply\nformat {encoding} 1.0\nelement vertex 12\nproperty float x\nproperty float y\n"
+        "property float z\nelement face 8\nproperty list uchar int vertex_indices\nend_header\n"
+    ).encode()
+    if encoding == "ascii":
+        rows = vertices + [(len(face), *face) for face in faces]
+        return header + "".join(" ".join(map(str, row)) + "\n" for row in rows).encode()
+    packed = [bytes([len(face)]) + np.array(face, "<i4").tobytes() for face in faces]
+    return header + np.array(vertices, "<f4").tobytes() + b"".join(packed)
+
+
+def test_polygons_in_ply(tmp_path):
+    (path := tmp_path / "ell.ply").write_bytes(prism_ply("ascii"))
+    mesh, _ = read_mesh(path)
+    assert (mesh.volume, mesh.face_areas.sum()) == pytest.approx((3, 14))
+    path.write_bytes(prism_ply("binary_little_endian"))
+    with pytest.raises(UserError, match="export it triangulated"):
+        read_mesh(path)
+
+
+def test_a_glb_is_refused_if_parts_of_it_would_go_missing(tmp_path):
+    path = saved(tmp_path, BLOCK, "glb")
+    path.write_bytes(path.read_bytes().replace(b'"mode":4', b'"mode":6'))
+    with pytest.raises(UserError, match="triangle fans"):
+        read_mesh(path)
+
+
+def test_a_simplified_surface_keeps_its_form():
+    full = workspace_of(ball()).shape(REPLICA, 128).surface
+    small = full.simplified(10_000)
+    assert 5_000 < len(small.faces) < 15_000 < len(full.faces) / 4
+    assert small.mesh.volume == pytest.approx(full.mesh.volume, rel=0.01)
+    assert small.simplified(10_000) is small
 
 
 @pytest.mark.parametrize("kind", ["stl", "stl_ascii", "ply", "off", "glb", "3mf"])

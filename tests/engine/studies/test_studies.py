@@ -1,5 +1,6 @@
 import csv
 import multiprocessing
+import os
 import subprocess
 import sys
 import time
@@ -13,6 +14,7 @@ from engine.automata.problems import Problem, problem_named
 from engine.errors import UserError
 from engine.evolution.settings import SearchSettings
 from engine.projects.limits import Limits
+from engine.studies import runner
 from engine.studies.plan import Plan
 from engine.studies.report import write_report
 from engine.studies.runner import run_study
@@ -44,17 +46,35 @@ def test_two_jobs_give_the_same_even_if_a_worker_dies(expected, tmp_path):
     assert not multiprocessing.active_children()
 
 
-def test_a_dask_cluster_gives_the_same_even_if_a_worker_dies(expected, tmp_path):
+def local_cluster(workers):
     from distributed import LocalCluster
 
-    with LocalCluster(
+    return LocalCluster(
         host="127.0.0.1",
-        n_workers=2,
+        n_workers=workers,
         threads_per_worker=1,
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         silence_logs=50,
-    ) as cluster:
+    )
+
+
+def test_a_cluster_that_cannot_work_says_why(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "WORKER_WAIT_SECONDS", 0.2)
+    with local_cluster(0) as cluster:
+        address = cluster.scheduler_address
+        with pytest.raises(UserError, match="No worker has joined"):
+            run_study(PLAN, tmp_path, scheduler=address)
+        cluster.scale(1)
+        cluster.wait_for_workers(1)
+        cluster.scheduler.allowed_failures = 0
+        monkeypatch.setattr(runner, "_work", lambda trial: os._exit(1))
+        with pytest.raises(UserError, match="enough memory"):
+            run_study(PLAN.changed(runs=1), tmp_path, scheduler=address)
+
+
+def test_a_dask_cluster_gives_the_same_even_if_a_worker_dies(expected, tmp_path):
+    with local_cluster(2) as cluster:
         victims = [cluster.workers[0].process.process]
         results = run_study(
             PLAN,
