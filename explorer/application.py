@@ -13,6 +13,7 @@ from PySide6.QtGui import QIcon, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from engine.errors import UserError, describe
+from explorer.compiler import start_compiling
 from explorer.main_window import TITLE, MainWindow
 from explorer.places import preferences
 from resources import FOLDER
@@ -20,13 +21,24 @@ from widgets.opengl import surface_format
 from widgets.theme import apply_theme, system_is_dark
 
 _SWEEPS_PER_FULL_COLLECTION = 240
+_FIRST_PAINT_MILLISECONDS = 50
+_LARGE_IMPORT = 20
 
 
 def run_application(file: Path | None, no_display: str) -> int:
     application = make_application(no_display)
     window = make_window()
     signal.signal(signal.SIGINT, lambda number, frame: window.close())
-    QTimer.singleShot(0, window, lambda: window.open(file) if file else window.offer_recovery())
+
+    def begin() -> None:
+        start_compiling()
+        if file:
+            window.open(file)
+        else:
+            window.offer_recovery()
+            window.preload()
+
+    QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, window, begin)
     status = application.exec()
     if not all(worker.join(0) for worker in window.workers()):
         os._exit(status)  # the projects are closed, and a normal exit would pull the rug from it
@@ -75,19 +87,19 @@ def make_window() -> MainWindow:
 
 
 def _collect_garbage_on_this_thread(application: QApplication) -> None:
-    """A Qt object freed on a worker thread crashes, and a full collection takes a tenth of a
-    second, so young garbage goes often and the rest when nobody is looking."""
+    """A Qt object freed on a worker thread crashes. The libraries' 400,000 objects would make a
+    full collection take a quarter of a second, so they are set aside as they are imported."""
     gc.disable()
-    sweeps = 0
+    sweeps = modules = 0
 
     def collect() -> None:
-        nonlocal sweeps
+        nonlocal sweeps, modules
         sweeps += 1
-        if sweeps > _SWEEPS_PER_FULL_COLLECTION and application.activeWindow() is None:
-            sweeps = 0
-            gc.collect()
+        if len(sys.modules) > modules + _LARGE_IMPORT:
+            modules = len(sys.modules)
+            gc.freeze()
         else:
-            gc.collect(1)
+            gc.collect(1 if sweeps % _SWEEPS_PER_FULL_COLLECTION else 2)
 
     timer = QTimer(application, interval=250)
     timer.timeout.connect(collect)

@@ -25,7 +25,7 @@ from explorer.breed_exports import export_mesh, export_picture, further_uses
 from explorer.breed_phenotype import BreedPhenotype
 from explorer.breed_setup import BreedSetup
 from explorer.thumbnails import Painter
-from explorer.workspace import FIRST_START, Workspace
+from explorer.workspace import Workspace
 from widgets.controls import (
     Caption,
     action,
@@ -41,11 +41,14 @@ from widgets.gallery import Gallery
 from widgets.images import heat_image
 from widgets.opengl import opengl
 
-_THUMBNAIL_PIXELS = 96
+_THUMBNAIL_PIXELS = 128
+_TILE_FACES = {"software": 20_000, "hardware": 150_000}
 
 
 class BreedWorkspace(Workspace):
     problem_made = Signal(object)
+    kernels = "shapes"
+    setup: BreedSetup
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,21 +65,19 @@ class BreedWorkspace(Workspace):
             self, "Object…", lambda: export_mesh(self), "Ctrl+E", "printer-3d"
         )
         self.mesh_action.setIconText("Export")
-        self.own_actions = [
+        self.evolve_actions = [
             self.breed_action,
             self.more_action,
             self.back_action,
             self.forward_action,
             None,
-            self.turn_action,
-            self.phenotype.cubes,
-            self.phenotype.ghost,
-            None,
             *further_uses(self),
         ]
         self.tools = [self.breed_action, self.more_action, self.back_action, self.forward_action,
-                      self.undo_action, self.redo_action, None, self.mesh_action]  # fmt: skip
-        self.export_actions[:0] = [
+                      self.undo_action, self.redo_action, None, self.mesh_action,
+                      self.setup_action]  # fmt: skip
+        self.view_actions += [None, self.turn_action, self.phenotype.cubes, self.phenotype.ghost]
+        self.exporter.actions[:0] = [
             self.mesh_action,
             action(self, "Picture or turntable GIF…", lambda: export_picture(self)),
         ]
@@ -84,6 +85,8 @@ class BreedWorkspace(Workspace):
         self._follow_turning()
         self.setFocusProxy(self.gallery)
 
+        self._network_in_front = False
+        self.tabs.currentChanged.connect(self._share_height)
         self.gallery.inspected.connect(self.inspect)
         self.gallery.toggled.connect(self.toggle)
         self.phenotype.printing.export_wanted.connect(self.mesh_action.trigger)
@@ -98,8 +101,8 @@ class BreedWorkspace(Workspace):
         self.tabs = named(QTabWidget(), "Details")
         pages = {
             "Lineage": self.family.lineage_page,
-            "Network": holding(column(self.lab, margin=6)),
-            "Favourites": self.family.shelf_page,
+            "Network": holding(column(self.network, margin=6)),
+            "Favourites": self.family.favourites_page,
             "Print": self.phenotype.printing,
         }
         for name, page in pages.items():
@@ -111,9 +114,9 @@ class BreedWorkspace(Workspace):
             grows=1,
         )
         self.tabs.setMinimumWidth(280)
-        right = splitter("breed-right", False, (viewer, 380), (self.tabs, 250))
+        self._right = splitter("breed-right", False, (viewer, 380), (self.tabs, 250))
         self.setLayout(
-            column(splitter("breed", True, (self.setup, 0), (gallery, 630), (right, 430)))
+            column(splitter("breed", True, (self.setup, 0), (gallery, 630), (self._right, 430)))
         )
 
     def start_default(self) -> None:
@@ -130,7 +133,7 @@ class BreedWorkspace(Workspace):
             mesh, source = load_source(origin)
             return mesh, source.changed(**encoding)
 
-        self.start(load, f"Loading {origin.name}" if isinstance(origin, Path) else FIRST_START)
+        self.start(load, f"Loading {origin.name}" if isinstance(origin, Path) else "Preparing")
 
     def start(self, load: Callable[[Progress], tuple[Mesh | None, Source]], label: str) -> None:
         variation = self.setup.chosen_variation().changed(mirror=None, pull_back=0)
@@ -191,22 +194,25 @@ class BreedWorkspace(Workspace):
                 head.individuals,
                 head.generation.number,
             )
-        self.select(self.selected) if self.selected else self.move_on()
+        if self.selected:
+            self.select(self.selected)
+        else:
+            self.move_on()
 
     def move_on(self) -> None:
         if snapshot := self.session.snapshot:
             self.select(next(iter(self.chosen.values()), snapshot.head.individuals[0]))
 
     def show_phenotype(self, genome: Genome) -> None:
-        self.phenotype.show_genome(genome, self.lab.compared_with)
+        self.phenotype.show_genome(genome, self.network.compared_with)
         self.refresh_node()
 
     def show_node(self, genome: Genome, node: int) -> None:
         def arrive(slices: NDArray[np.float32]) -> None:
             values, inside = np.hstack([*slices[0, :2]]), np.hstack([*slices[1, :2]]) > 0
             outline = (inside != np.roll(inside, 1, 0)) | (inside != np.roll(inside, 1, 1))
-            words = f"Front and side: {values.min():.3g} (orange) to {values.max():.3g} (blue)."
-            self.lab.editor.show_picture(heat_image(values, outline), words)
+            words = f"Orange {values.min():.2g} to blue {values.max():.2g}, front and side"
+            self.network.editor.show_picture(heat_image(values, outline), words)
 
         if nursery := self.nursery:
             self.views.submit(
@@ -221,7 +227,7 @@ class BreedWorkspace(Workspace):
         self.gallery.show_marks(self.selected and self.selected.id, self.chosen)
         if individual := self.selected:
             name = f"Object {individual.label}" if individual.born else "The original"
-            self._title.setText(name + (", edited" if self.lab.is_edited else ""))
+            self._title.setText(name + (", edited" if self.network.is_edited else ""))
 
     def release(self) -> None:
         super().release()
@@ -246,12 +252,12 @@ class BreedWorkspace(Workspace):
                 [original, *individuals], [None] * (original is None) + surfaces, captions
             )
 
-        self.views.submit(
-            lambda progress: nursery.workspace.surfaces(genomes, nursery.resolution, progress),
-            arrive,
-            key="gallery",
-            label="Drawing",
-        )
+        most_faces = _TILE_FACES[opengl() or "software"]
+
+        def build(progress: Progress) -> list[Surface]:
+            return nursery.workspace.surfaces(genomes, nursery.resolution, progress, most_faces)
+
+        self.views.submit(build, arrive, key="gallery", label="Drawing")
 
     def _adjust(self) -> None:
         changes = {
@@ -261,10 +267,8 @@ class BreedWorkspace(Workspace):
         self.session.command(lambda run, progress: run.adjust(run.recipe.changed(**changes)))
 
     def _change_source(self) -> None:
-        snapshot, changes = (
-            self.session.snapshot,
-            self.setup.up.values() | self.setup.encoding.values(),
-        )
+        snapshot = self.session.snapshot
+        changes = self.setup.up.values() | self.setup.encoding.values()
         if not (snapshot and isinstance(recipe := snapshot.recipe, BreedRecipe)):
             return
         question = "This starts the object afresh. What you have bred stays under File ▸ Recent."
@@ -276,6 +280,13 @@ class BreedWorkspace(Workspace):
         else:
             for form in (self.setup.up, self.setup.encoding):
                 form.show_values(recipe.source)
+
+    def _share_height(self) -> None:
+        """The network needs the larger share, and the other tabs leave it to the object."""
+        in_front = self.tabs.currentWidget().isAncestorOf(self.network)
+        if in_front != self._network_in_front:
+            self._network_in_front = in_front
+            self._right.setSizes(sorted(self._right.sizes(), reverse=not in_front))
 
     def _follow_turning(self) -> None:
         self.gallery.keep_turning(self.turn_action.isChecked())

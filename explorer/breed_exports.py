@@ -17,8 +17,7 @@ from engine.studies import shape_experiments as experiments
 from engine.voxel_targets import voxelised
 from explorer import dialogs
 from explorer.findings import show_findings
-from explorer.workspace import Actions
-from widgets.controls import action
+from widgets.controls import Actions, action
 
 if TYPE_CHECKING:
     from explorer.breed import BreedWorkspace
@@ -44,7 +43,7 @@ def export_mesh(breed: "BreedWorkspace") -> None:
         state = "watertight" if exported.watertight else "but not watertight"
         return " ".join([f"{exported.triangles:,} triangles, {state}.", *exported.notes])
 
-    breed.export("object", _MESH_KINDS, write)
+    breed.exporter.export("object", _MESH_KINDS, write)
 
 
 def export_picture(breed: "BreedWorkspace") -> None:
@@ -53,23 +52,24 @@ def export_picture(breed: "BreedWorkspace") -> None:
     def write(genome: Genome, path: Path, progress: Progress) -> None:
         assert nursery
         surface = nursery.workspace.shape(genome, _PICTURE_RESOLUTION, progress).surface
-        write_turntable(surface, path, progress) if path.suffix.lower() == ".gif" else write_still(
-            surface, path
-        )
+        if path.suffix.lower() == ".gif":
+            write_turntable(surface, path, progress)
+        else:
+            write_still(surface, path)
 
-    breed.export("picture", {"Picture": [".png"], "Turntable": [".gif"]}, write)
+    breed.exporter.export("picture", {"Picture": [".png"], "Turntable": [".gif"]}, write)
 
 
 def further_uses(breed: "BreedWorkspace") -> Actions:
     def reseed() -> None:
-        nursery, genome = breed.nursery, breed.lab.genome
+        nursery, genome = breed.nursery, breed.network.genome
         if nursery and genome:
             breed.start(
                 lambda progress: nursery.workspace.flattened(genome, progress), "Making a new seed"
             )
 
     def grow() -> None:
-        nursery, genome = breed.nursery, breed.lab.genome
+        nursery, genome = breed.nursery, breed.network.genome
         if not (nursery and genome):
             return
         side, agreed = QInputDialog.getInt(
@@ -82,7 +82,7 @@ def further_uses(breed: "BreedWorkspace") -> Actions:
             2,
         )
         if agreed:
-            breed.exports.submit(
+            breed.exporter.worker.submit(
                 lambda progress: voxelised(
                     nursery.workspace.shape(genome, 64, progress).field,
                     side,
@@ -99,13 +99,13 @@ def further_uses(breed: "BreedWorkspace") -> Actions:
             folder = dialogs.folder_to_use(breed, title)
             if folder and dialogs.may_replace(breed, [folder / name for name in findings.files]):
                 saved = f"Saved {', '.join(findings.files)}."
-                breed.exports.submit(
+                breed.exporter.worker.submit(
                     lambda _: findings.write(folder),
                     lambda _: breed.said.emit(saved),
                     label="Saving",
                 )
 
-        breed.exports.submit(
+        breed.exporter.worker.submit(
             run,
             lambda findings: show_findings(breed, title, findings, lambda: save(findings)),
             label=title,
@@ -119,7 +119,7 @@ def further_uses(breed: "BreedWorkspace") -> Actions:
             )
 
     def evolvability() -> None:
-        nursery, genome, snapshot = breed.nursery, breed.lab.genome, breed.session.snapshot
+        nursery, genome, snapshot = breed.nursery, breed.network.genome, breed.session.snapshot
         if nursery and genome and snapshot:
             variation, seed = breed.setup.chosen_variation(), snapshot.recipe.seed
             experiment(

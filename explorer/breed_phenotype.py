@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.cppn.genome import Genome
 from engine.progress import Progress
-from engine.shapes.export import Printability, inspect, measure
 from engine.shapes.nursery import ShapeNursery
+from engine.shapes.printability import Printability, inspect, measure
 from engine.shapes.settings import ExportOptions
 from engine.shapes.surface import Surface, cubes_of
 from engine.shapes.workspace import Shape

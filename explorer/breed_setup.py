@@ -65,7 +65,7 @@ class BreedSetup(QWidget):
             form.show_values(recipe.source)
             form.setEnabled(seeded)
         self.variation.widget("pull_back").setEnabled(seeded)
-        self._seed.setText(f"Seed {recipe.seed}")
+        self._seed.setText(f"Random seed {recipe.seed}")
 
     def show_notes(self, notes: list[str]) -> None:
         self._notes.setText("\n".join(notes))

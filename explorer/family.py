@@ -1,4 +1,4 @@
-"""The lineage and the favourites shelf."""
+"""The lineage and the favourites."""
 
 from collections.abc import Collection
 
@@ -11,9 +11,11 @@ from engine.projects.run import Snapshot
 from explorer.session import Session
 from explorer.thumbnails import Thumbnails
 from explorer.worker import Worker
-from widgets.controls import Caption, column, holding, push_button, row
+from widgets.controls import Caption, action, column, holding, push_button, row, tool_button
 from widgets.lineage import LineageView
 from widgets.tiles import TileGrid
+
+_ROOM_FOR_BUTTONS = 130
 
 
 class Family(QObject):
@@ -29,25 +31,27 @@ class Family(QObject):
         self._selected: Individual | None = None
         self._tips: list[Individual] = []
         self.lineage = LineageView(thumbnails)
-        self.shelf = TileGrid(
+        self.favourites = TileGrid(
             "Favourites",
             thumbnails,
             "Press Ctrl+D to keep the selected one here. Any of them can be a parent again.",
         )
-        self.recover = push_button("Recover earlier", self._recover)
+        self.recover = action(parent, "Recover earlier ancestors", self._recover)
         self.recover.setToolTip("Replays the run to find ancestors that were not kept")
-        self.recover.hide()
+        self.recover.setIconText("Recover earlier")
+        self.recover.setVisible(False)
+        self._recover_button = tool_button(self.recover, with_text=True)
+        self._recover_button.hide()
         self.branch = push_button(
             "Branch from here",
             lambda: self.branched.emit(self._selected) if self._selected else None,
         )
         self._hint = Caption()
-        self.lineage_page = holding(
-            column(self.lineage, row(self.branch, self.recover, self._hint), margin=6, grows=0)
-        )
-        self.shelf_page = holding(column(self.shelf, margin=6))
+        self._buttons = holding(row(self.branch, self._recover_button, self._hint))
+        self.lineage_page = holding(column(self.lineage, self._buttons, margin=6, grows=0))
+        self.favourites_page = holding(column(self.favourites, margin=6))
         self.lineage_page.installEventFilter(self)
-        for view in (self.lineage, self.shelf):
+        for view in (self.lineage, self.favourites):
             view.inspected.connect(self.inspected)
             view.toggled.connect(self.toggled)
             thumbnails.arrived.connect(view.viewport().update)
@@ -57,7 +61,7 @@ class Family(QObject):
         self._worker.cancel("pedigree")
         self._selected = None
         self.lineage.show_pedigree(pedigree_of({}, []))
-        self.shelf.forget_pictures()
+        self.favourites.forget_pictures()
 
     def show(
         self, snapshot: Snapshot, selected: Individual | None, chosen: Collection[int]
@@ -66,8 +70,10 @@ class Family(QObject):
         champion = [snapshot.head.champion] if snapshot.head.champion.fitness is not None else []
         self._selected = selected
         self._tips = [*(snapshot.family[key] for key in kept), *champion, *filter(None, [selected])]
-        self.shelf.show_individuals([snapshot.family[key] for key in reversed(snapshot.favourites)])
-        for view in (self.lineage, self.shelf):
+        self.favourites.show_individuals(
+            [snapshot.family[key] for key in reversed(snapshot.favourites)]
+        )
+        for view in (self.lineage, self.favourites):
             view.show_marks(selected and selected.id, chosen)
         is_founder = selected and selected.born and not selected.parents
         self._hint.setText("This one has no parents." if is_founder else "Other branches are kept.")
@@ -76,6 +82,8 @@ class Family(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
             self._lay_out()
+        elif event.type() == QEvent.Type.Resize:  # the Edit menu has them too
+            self._buttons.setVisible(self.lineage_page.height() >= _ROOM_FOR_BUTTONS)
         return False
 
     def _lay_out(self) -> None:
@@ -90,7 +98,8 @@ class Family(QObject):
 
     def _show_pedigree(self, pedigree: Pedigree) -> None:
         self.lineage.show_pedigree(pedigree)
-        self.recover.setVisible(bool(pedigree.broken))
+        for each in (self.recover, self._recover_button):
+            each.setVisible(bool(pedigree.broken))
 
     def _recover(self) -> None:
         for oldest in self.lineage.pedigree.broken:

@@ -13,32 +13,18 @@ from engine.cppn.genome import Genome
 from engine.projects.history import Generation, Individual, Population
 from engine.projects.recipes import FreeRecipe, GrowRecipe
 from engine.projects.run import Run, Snapshot
+from explorer.grow_controls import RunControls
 from explorer.grow_exports import grow_exports
 from explorer.grow_phenotype import GrowPhenotype, Stage, automaton_painter
 from explorer.grow_population import PopulationPanel
 from explorer.grow_setup import GrowSetup
 from explorer.playground import PlaygroundWindow
 from explorer.thumbnails import Painter
-from explorer.workspace import FIRST_START, Workspace
-from widgets.controls import (
-    Caption,
-    action,
-    column,
-    holding,
-    label,
-    named,
-    panel,
-    row,
-    slider,
-    splitter,
-    tool_button,
-)
+from explorer.workspace import Workspace
+from widgets.controls import Caption, action, column, named, panel, row, splitter, tool_button
 from widgets.curves import RunCurves
 from widgets.pattern_editor import PatternEditor
-from widgets.theme import set_icon
 
-PACES = (1, 2, 5, 10, 20, None)
-"""Generations a second; None is as fast as it can."""
 _PANEL_MILLISECONDS = 55
 
 
@@ -49,6 +35,9 @@ def stage_of(snapshot: Snapshot) -> Stage:
 
 
 class GrowWorkspace(Workspace):
+    kernels = "automata"
+    setup: GrowSetup
+
     def __init__(self) -> None:
         super().__init__()
         self.following = True
@@ -56,9 +45,10 @@ class GrowWorkspace(Workspace):
         self.visited: Generation | None = None
         """A past generation that is on show in place of the present one."""
         self.setup, self.curves = GrowSetup(), RunCurves()
-        self.phenotype = GrowPhenotype(self, self.views, self.lab.editor)
+        self.phenotype = GrowPhenotype(self, self.views, self.network.editor)
         self.population = PopulationPanel(self.thumbnails, self.chores)
         self._title = Caption("heading")
+        self.controls = RunControls(self, self.session)
         self._make_actions()
         self._lay_out()
         # While it runs the panels take turns, so that no one moment holds the window up.
@@ -84,13 +74,9 @@ class GrowWorkspace(Workspace):
         self.population.tiles.toggled.connect(self.toggle)
         self.phenotype.view.step_changed.connect(self.refresh_node)
         self.phenotype.shown.connect(self._show_title)
-        self._set_pace()
 
     def _make_actions(self) -> None:
-        view = self.phenotype.view
-        self.run_action = action(self, "Run", self._run_or_pause, "Ctrl+R", "play")
-        self.step_action = action(self, "Step one generation", self._step, "Ctrl+.", "step-forward")
-        self.step_action.setIconText("Step")
+        view, controls = self.phenotype.view, self.controls
         self.restart_action = action(self, "Restart", self.restart, "Ctrl+Shift+R", "restart")
         self.follow_action = action(
             self, "Follow the champion\tEsc", self.move_on, icon="trophy-outline"
@@ -103,41 +89,28 @@ class GrowWorkspace(Workspace):
         self.playground_action = action(
             self, "Playground…", self._open_playground, "Ctrl+G", "brush"
         )
-        self.pace, self._pace_label = slider("Pace", len(PACES) - 1, 3), label(role="muted")
-        self.pace.setFixedWidth(80)
-        self.pace.setToolTip("Generations a second")
-        self.pace.valueChanged.connect(self._set_pace)
-        self._pace_label.setMinimumWidth(34)
-        pacing = holding(row(label("Pace", "muted"), self.pace, self._pace_label, margin=2))
-        pacing.setFixedWidth(pacing.sizeHint().width())
-        self.own_actions = [
-            self.run_action,
-            self.step_action,
-            self.restart_action,
-            action(self, "Faster", lambda: self.pace.setValue(self.pace.value() + 1), "Ctrl+]"),
-            action(self, "Slower", lambda: self.pace.setValue(self.pace.value() - 1), "Ctrl+["),
+        self.evolve_actions = [
+            *(controls.run, controls.step, self.restart_action, controls.faster, controls.slower),
             None,
-            self.breed_action,
-            self.more_action,
-            self.back_action,
-            self.forward_action,
-            self.follow_action,
-            self.resume_action,
+            *(self.breed_action, self.more_action, self.back_action, self.forward_action),
+            *(self.follow_action, self.resume_action),
+            None,
+            action(self, "Draw a pattern…", self.draw),
+            action(self, "Free mode", self.start_free),
+        ]
+        self.view_actions += [
             None,
             view.play_action,
             action(self, "Next step\tRight", lambda: view.go_to(view.step + 1)),
             action(self, "Previous step\tLeft", lambda: view.go_to(view.step - 1)),
             self.playground_action,
-            None,
-            action(self, "Draw a pattern…", self.draw),
-            action(self, "Free mode", self.start_free),
         ]
         self.tools = [
-            self.run_action, self.step_action, self.restart_action,
-            pacing,
-            None, self.breed_action, self.undo_action, self.redo_action,
-        ]  # fmt: skip
-        self.export_actions[:0] = grow_exports(self)
+            *(controls.run, controls.step, self.restart_action, controls.pacing),
+            None,
+            *(self.breed_action, self.undo_action, self.redo_action, self.setup_action),
+        ]
+        self.exporter.actions[:0] = grow_exports(self)
 
     def _lay_out(self) -> None:
         self._follow, self._resume = (
@@ -152,11 +125,13 @@ class GrowWorkspace(Workspace):
         for page, name in (
             (self.curves, "Curves"),
             (self.family.lineage_page, "Lineage"),
-            (self.family.shelf_page, "Favourites"),
+            (self.family.favourites_page, "Favourites"),
         ):
             self.tabs.addTab(page, name)
         self._left = splitter("grow-left", False, (self._automaton, 440), (self.tabs, 190))
-        self._right = splitter("grow-right", False, (panel(self.lab), 340), (self._population, 290))
+        self._right = splitter(
+            "grow-right", False, (panel(self.network), 340), (self._population, 290)
+        )
         self.setLayout(
             column(splitter("grow", True, (self.setup, 0), (self._left, 640), (self._right, 420)))
         )
@@ -167,9 +142,12 @@ class GrowWorkspace(Workspace):
     def start(self, recipe: GrowRecipe | FreeRecipe, run: bool = True) -> None:
         def started() -> None:
             if run and (snapshot := self.session.snapshot) and isinstance(recipe, GrowRecipe):
-                self._announce() if snapshot.head.generation.best == 1 else self.session.play()
+                if snapshot.head.generation.best == 1:
+                    self._announce()
+                else:
+                    self.session.play()
 
-        self.begin(lambda progress: Run.start(recipe, progress=progress), FIRST_START, started)
+        self.begin(lambda progress: Run.start(recipe, progress=progress), "Preparing", started)
 
     def start_problem(self, problem: Problem) -> None:
         self.start(self.setup.grow_recipe(problem))
@@ -179,9 +157,12 @@ class GrowWorkspace(Workspace):
 
     def restart(self) -> None:
         stage = self.phenotype.stage
-        self.start_free(stage.start) if isinstance(stage, World) else self.start_problem(stage)
+        if isinstance(stage, World):
+            self.start_free(stage.start)
+        else:
+            self.start_problem(stage)
 
-    def draw(self, pattern: Pattern | None = None) -> None:
+    def draw(self, pattern: Pattern | None = None, remark: str = "") -> None:
         """Let a person draw or check a pattern, and say what to do with it."""
         stage = self.phenotype.stage
         problem = stage if isinstance(stage, Problem) and stage.dimensions == 2 else None
@@ -189,6 +170,7 @@ class GrowWorkspace(Workspace):
             self,
             pattern or (problem.pattern if problem else built_in("swiss")),
             problem.goal if problem else "morphogenesis",
+            remark,
         )
 
         def finish(result: int) -> None:
@@ -220,8 +202,7 @@ class GrowWorkspace(Workspace):
         self.curves.mark(None)
         self.tabs.setTabVisible(0, world is None)
         self.tabs.setCurrentIndex(int(world is not None))
-        for each in (self.run_action, self.step_action, self.pace):
-            each.setEnabled(world is None)
+        self.controls.offer(world is None)
         self.playground_action.setEnabled(len(stage.shape) == 2)
         # The large place goes to whatever the person is mostly looking at.
         large, small = (
@@ -249,7 +230,7 @@ class GrowWorkspace(Workspace):
                 show(snapshot)
 
     def show_phenotype(self, genome: Genome) -> None:
-        self.phenotype.show(genome, self.lab.compared_with, fresh=not self.lab.is_edited)
+        self.phenotype.show(genome, self.network.compared_with, fresh=not self.network.is_edited)
 
     def show_node(self, genome: Genome, node: int) -> None:
         self.phenotype.show_node(node)
@@ -310,14 +291,17 @@ class GrowWorkspace(Workspace):
         if keys(event.key()) in steps:
             view.go_to(steps[keys(event.key())])
         elif event.key() == keys.Key_Space:
-            self.run_action.trigger()
+            self.controls.run.trigger()
         elif event.key() == keys.Key_Escape:
             self.move_on()
         else:
             super().keyPressEvent(event)
 
     def _show_champion(self, snapshot: Snapshot) -> None:
-        self.select(snapshot.head.champion) if self.following else self.show_marks()
+        if self.following:
+            self.select(snapshot.head.champion)
+        else:
+            self.show_marks()
 
     def _show_next_panel(self) -> None:
         if self.session.snapshot and self.isVisible():
@@ -335,34 +319,17 @@ class GrowWorkspace(Workspace):
                 else name
             )
             fitness = f" · fitness {development.fitness:.3f}" if development and scored else ""
-            self._title.setText(f"{name}{', edited' if self.lab.is_edited else ''}{fitness}")
-
-    def _run_or_pause(self) -> None:
-        self.session.pause() if self.session.running else self.session.play()
+            self._title.setText(f"{name}{', edited' if self.network.is_edited else ''}{fitness}")
 
     def _follow_running(self) -> None:
         running = self.session.running
         (self._ticker.start if running else self._ticker.stop)()
-        self.run_action.setText("Pause" if running else "Run")
-        self.run_action.setIconText(self.run_action.text())
-        set_icon(self.run_action, "pause" if running else "play")
         if running:
             self.said.emit("")
-
-    def _step(self) -> None:
-        self.session.pause()
-        self.session.command(
-            Run.advance, lambda _: self.session.command(lambda run, _: run.save()), label="Evolving"
-        )
 
     def _resume_there(self) -> None:
         if generation := self.visited:
             self.travel(lambda run, progress: run.go_to(generation.id, progress), "Going back")
-
-    def _set_pace(self) -> None:
-        pace = PACES[self.pace.value()]
-        self.session.interval = 1 / pace if pace else 0.0
-        self._pace_label.setText(f"{pace}/s" if pace else "full")
 
     def _announce(self) -> None:
         if snapshot := self.session.snapshot:
@@ -378,5 +345,5 @@ class GrowWorkspace(Workspace):
             )
 
     def _open_playground(self) -> None:
-        if self.lab.genome:
-            PlaygroundWindow(self, self.views, self.lab.genome, self.phenotype.stage).show()
+        if self.network.genome:
+            PlaygroundWindow(self, self.views, self.network.genome, self.phenotype.stage).show()

@@ -9,8 +9,7 @@ from engine.cppn.genome import Genome
 from engine.progress import Progress
 from explorer import dialogs
 from explorer.grow_phenotype import wraps
-from explorer.workspace import Actions
-from widgets.controls import action
+from widgets.controls import Actions, action
 
 if TYPE_CHECKING:
     from explorer.grow import GrowWorkspace
@@ -27,14 +26,14 @@ def grow_exports(workspace: "GrowWorkspace") -> Actions:
             writer = write_animation if path.suffix.lower() == ".gif" else write_filmstrip
             writer(development.frames, development.best_step, path)
 
-        workspace.export("automaton", {"Animation": [".gif"], "Filmstrip": [".png"]}, write)
+        workspace.exporter.export(
+            "automaton", {"Animation": [".gif"], "Filmstrip": [".png"]}, write
+        )
 
     def golly() -> None:
-        snapshot, genome, stage = (
-            workspace.session.snapshot,
-            workspace.lab.genome,
-            workspace.phenotype.stage,
-        )
+        snapshot = workspace.session.snapshot
+        genome = workspace.network.genome
+        stage = workspace.phenotype.stage
         if not (
             snapshot and genome and (folder := dialogs.folder_to_use(workspace, "Export for Golly"))
         ):
@@ -43,7 +42,7 @@ def grow_exports(workspace: "GrowWorkspace") -> Actions:
 
         files = golly_files(folder, snapshot.recipe.title)
         if dialogs.may_replace(workspace, files):
-            workspace.exports.submit(
+            workspace.exporter.worker.submit(
                 lambda _: write_golly(
                     genome, stage.first_frame, wraps(stage), folder, snapshot.recipe.title
                 ),
@@ -66,7 +65,7 @@ def grow_exports(workspace: "GrowWorkspace") -> Actions:
                 (GREEN, BLUE, ORANGE),
             )
             kinds = {"Picture": [".png"], "Drawing": [".svg"], "Numbers": [".csv"]}
-            workspace.export(
+            workspace.exporter.export(
                 "curves", kinds, lambda genome, path, progress: write_chart(chart, path)
             )
 

@@ -93,6 +93,7 @@ class GrowPhenotype(QObject):
             from engine.automata.development import develop
 
             development = develop(genome, stage, progress)
+            _ = development.attractor, development.live_boxes  # slow for a large one, and cached
             if self.genome is None:  # so that the window never waits for these kernels
                 _reasons(genome, development, 0, stage).decision((0,) * len(stage.shape))
                 if development.plane:
@@ -107,12 +108,10 @@ class GrowPhenotype(QObject):
         self._worker.submit(grow, arrive, key="develop", interrupt=False, label="Developing")
 
     def show_node(self, node: int) -> None:
-        genome, development, step, stage = (
-            self.genome,
-            self.view.development,
-            self.view.step,
-            self.stage,
-        )
+        genome = self.genome
+        development = self.view.development
+        step = self.view.step
+        stage = self.stage
         if not (
             genome and development and (node < 0 or node in {each.id for each in genome.nodes})
         ):
@@ -120,7 +119,10 @@ class GrowPhenotype(QObject):
 
         def arrive(values: NDArray[np.float64]) -> None:
             layer = values[len(values) // 2] if values.ndim == 3 else values
-            words = f"At each cell: {layer.min():.3g} (orange) to {layer.max():.3g} (blue)."
+            if development.plane:
+                box = development.box_up_to(step)
+                layer = layer[tuple(slice(span.start - 1, span.stop + 1) for span in box)]
+            words = f"Orange {layer.min():.2g} to blue {layer.max():.2g}, at each cell"
             self._editor.show_picture(heat_image(layer), words)
 
         self._worker.submit(

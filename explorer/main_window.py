@@ -1,4 +1,4 @@
-"""The main window: its three pages, menus, toolbar and status bar."""
+"""The main window: its three pages, the banner and the status bar."""
 
 import importlib
 from collections.abc import Callable
@@ -7,33 +7,33 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter, QStackedWidget, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
-from engine.projects.examples import bred_example, solved_example
+from engine.automata.problems import Problem
+from engine.progress import Progress
 from engine.projects.recipes import GrowRecipe
-from engine.projects.store import SUFFIX
 from explorer import dialogs, places
 from explorer.activity import Activity
-from explorer.help import show_help
-from explorer.opening import file_kinds, open_file, open_study_run
+from explorer.menus import Menus
+from explorer.opening import open_file, open_study_run
 from explorer.start_page import StartPage
 from explorer.toolbars import Toolbars
 from explorer.worker import Worker
 from widgets import opengl
-from widgets.controls import Banner, action, column, holding
-from widgets.theme import DARK, apply_theme, colours
+from widgets.controls import Banner, column, holding
 
 if TYPE_CHECKING:
     from explorer.breed import BreedWorkspace
     from explorer.grow import GrowWorkspace
     from explorer.study_window import StudyWindow
-    from explorer.workspace import Actions, Workspace
+    from explorer.workspace import Workspace
 
 TITLE = "CPPN Explorer"
 _WINDOW_FRAME = QSize(4, 32)
 _PATIENCE_SECONDS = 0.5
 """For a cancelled job at closing. One that is compiling kernels cannot be interrupted."""
+_PRELOADED = ("explorer.grow", "engine.automata.tuner", "explorer.breed")
 
 
 class MainWindow(QMainWindow):
@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         self.study: StudyWindow | None = None
         self.worker = Worker(self, "window")
         self.worker.failed.connect(self.complain)
-        self.banner, self.start_page, self.pages = Banner(), StartPage(), QStackedWidget()
+        self.banner, self.start_page, self.pages = Banner(), StartPage(self), QStackedWidget()
         self.pages.addWidget(self.start_page)
         central = holding(column(self.pages, self.banner, grows=0))
         central.setContentsMargins(6, 0, 6, 0)
@@ -56,8 +56,8 @@ class MainWindow(QMainWindow):
         self.activity = Activity(self.workers)
         self.statusBar().addPermanentWidget(self.activity)
         self.statusBar().setSizeGripEnabled(False)
-        self._make_menus()
-        self._connect_start_page()
+        self.menus = Menus(self)
+        self._toolbars = Toolbars(self, self.menus.pages)
         room = self.screen().availableSize() - _WINDOW_FRAME
         self.resize(QSize(1440, 860).boundedTo(room))
         if geometry := places.preferences().value("geometry"):
@@ -77,13 +77,17 @@ class MainWindow(QMainWindow):
         return [self.worker, *own, *([self.study.worker] if self.study else [])]
 
     def say(self, text: str) -> None:
-        self.banner.say(text) if text else self.banner.hide()
+        if text:
+            self.banner.say(text)
+        else:
+            self.banner.hide()
 
     def complain(self, text: str) -> None:
         self.banner.say(text, trouble=True)
 
     def open(self, path: Path) -> None:
         self.banner.hide()
+        self._stop_preloading()
         open_file(self, path)
 
     def offer_recovery(self) -> None:
@@ -92,59 +96,56 @@ class MainWindow(QMainWindow):
             text = f"CPPN Explorer did not close properly, but your work on {names} was saved."
             self.banner.say(text, offer=("Reopen", lambda: list(map(self.open, paths))))
 
+    def preload(self) -> None:
+        """Import the workspaces while a person looks at the start page."""
+        for module in _PRELOADED:
+            self.worker.submit(partial(_import, module), key=f"import {module}")
+
     def with_grow(self, use: Callable[["GrowWorkspace"], object]) -> None:
-        def show(_: object = None) -> None:
+        def build() -> None:
             from explorer.grow import GrowWorkspace
 
             if self.grow is None:
                 self.grow = GrowWorkspace()
                 self._adopt(self.grow)
+            self.with_grow(use)
+
+        if self.grow:
             self.show_page(self.grow)
             use(self.grow)
-
-        show() if self.grow else self._after_importing("explorer.grow", show)
+        else:
+            self._after_importing("explorer.grow", build)
 
     def with_breed(self, use: Callable[["BreedWorkspace"], object]) -> None:
-        def show(_: object = None) -> None:
+        def build() -> None:
             from explorer.breed import BreedWorkspace
 
+            if not opengl.opengl():
+                self.show_page(self.current or self.start_page)
+                self.complain(opengl.MISSING)
+                return
             if self.breed is None:
                 self.breed = BreedWorkspace()
-                self.breed.problem_made.connect(
-                    lambda problem: self.with_grow(
-                        lambda grow: grow.start(GrowRecipe(problem=problem))
-                    )
-                )
+                self.breed.problem_made.connect(self._grow_toward)
                 self._adopt(self.breed)
+            self.with_breed(use)
+
+        if self.breed:
             self.show_page(self.breed)
             use(self.breed)
-
-        if not opengl.opengl():
-            self.show_page(self.current or self.start_page)
-            self.complain(opengl.MISSING)
         else:
-            show() if self.breed else self._after_importing("explorer.breed", show)
+            self._after_importing("explorer.breed", build)
 
     def show_page(self, page: QWidget) -> None:
         if page is not self.pages.currentWidget():
             self.banner.hide()
         self.pages.setCurrentWidget(page)
         workspace = self.current
-        self.page_actions[(self.start_page, self.grow, self.breed).index(page)].setChecked(True)
+        self.menus.pages[(self.start_page, self.grow, self.breed).index(page)].setChecked(True)
         self._toolbars.show_for(page)
         for each in self.workspaces:
             each.status.setVisible(each is workspace)
-        # Only what is in a menu has a live shortcut, so the workspaces' never clash.
-        for menu, entries in (
-            (self._edit_menu, "edit_actions"),
-            (self._own_menu, "own_actions"),
-            (self._export_menu, "export_actions"),
-        ):
-            menu.clear()
-            _fill(menu, getattr(workspace, entries, []))
-            menu.menuAction().setEnabled(workspace is not None)
-        for each_action in (self.save_action, self.save_as_action):
-            each_action.setEnabled(workspace is not None)
+        self.menus.show_for(workspace)
         page.setFocus()
         self._show_title()
 
@@ -160,7 +161,7 @@ class MainWindow(QMainWindow):
         )
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        exporting = any(not workspace.exports.idle for workspace in self.workspaces)
+        exporting = any(not workspace.exporter.worker.idle for workspace in self.workspaces)
         if (
             exporting
             and not dialogs.agrees(self, "An export is still being written.", "Quit anyway")
@@ -181,8 +182,20 @@ class MainWindow(QMainWindow):
         for workspace in self.workspaces:
             workspace.release()
 
-    def _after_importing(self, module: str, then: Callable[[object], object]) -> None:
-        self.worker.submit(lambda _: importlib.import_module(module), then, label="Loading")
+    def _stop_preloading(self) -> None:
+        for module in _PRELOADED:
+            self.worker.cancel(f"import {module}")
+
+    def _grow_toward(self, problem: Problem) -> None:
+        self.with_grow(lambda grow: grow.start(GrowRecipe(problem=problem)))
+
+    def _after_importing(self, module: str, build: Callable[[], object]) -> None:
+        def imported(_: None) -> None:
+            with self.activity.showing("Loading"):
+                build()
+
+        self._stop_preloading()
+        self.worker.submit(partial(_import, module), imported, label="Loading")
 
     def _adopt(self, workspace: "Workspace") -> None:
         self.pages.addWidget(workspace)
@@ -196,105 +209,8 @@ class MainWindow(QMainWindow):
         workspace.failed.connect(self.complain)
         workspace.session.changed.connect(self._show_title)
 
-    def _make_menus(self) -> None:
-        self.page_actions = [
-            action(
-                self,
-                "Start",
-                lambda: self.show_page(self.start_page),
-                "Ctrl+1",
-                "home-outline",
-                True,
-            ),
-            action(
-                self,
-                "Grow",
-                lambda: self.with_grow(lambda grow: grow.start_if_empty()),
-                "Ctrl+2",
-                "sprout-outline",
-                True,
-            ),
-            action(
-                self,
-                "Breed",
-                lambda: self.with_breed(lambda breed: breed.start_if_empty()),
-                "Ctrl+3",
-                "cube-outline",
-                True,
-            ),
-        ]
-        group = QActionGroup(self)
-        self._toolbars = Toolbars(self, [group.addAction(each) for each in self.page_actions])
-        self.save_action = action(self, "&Save", self._save, "Ctrl+S")
-        self.save_as_action = action(
-            self, "Save &As…", lambda: self._save(rename=True), "Ctrl+Shift+S"
-        )
-        self.dark_action = action(self, "&Dark theme", self._switch_theme, "Ctrl+L", checkable=True)
-        self.dark_action.setChecked(colours() is DARK)
-        bar = self.menuBar()
-        file_menu = bar.addMenu("&File")
-        _fill(
-            file_menu,
-            [
-                action(self, "&New…", self.page_actions[0].trigger, "Ctrl+N"),
-                action(self, "&Open or import…", self._ask_to_open, "Ctrl+O"),
-            ],
-        )
-        recent = file_menu.addMenu("&Recent")
-        recent.aboutToShow.connect(lambda: self._list_recent(recent))
-        _fill(
-            file_menu,
-            [
-                action(self, "A&utosaved…", self._ask_for_autosave),
-                None,
-                self.save_action,
-                self.save_as_action,
-            ],
-        )
-        self._export_menu = file_menu.addMenu("&Export")
-        _fill(
-            file_menu,
-            [
-                None,
-                action(self, "S&tudy…", self.open_study, "Ctrl+Shift+T"),
-                None,
-                action(self, "&Quit", self.close, "Ctrl+Q"),
-            ],
-        )
-        self._edit_menu, self._own_menu = bar.addMenu("&Edit"), bar.addMenu("E&volve")
-        _fill(
-            bar.addMenu("Vie&w"),
-            [*self.page_actions, None, self.dark_action, None, self.activity.cancel],
-        )
-        _fill(bar.addMenu("&Help"), [action(self, "&Help and shortcuts", self._show_help, "F1")])
-
-    def _connect_start_page(self) -> None:
-        page = self.start_page
-        page.problem_picked.connect(
-            lambda problem: self.with_grow(lambda grow: grow.start_problem(problem))
-        )
-        page.drawing_wanted.connect(lambda: self.with_grow(lambda grow: grow.draw()))
-        page.free_wanted.connect(lambda: self.with_grow(lambda grow: grow.start_free()))
-        page.solution_picked.connect(
-            lambda name: self.with_grow(
-                lambda grow: grow.begin(
-                    partial(solved_example, name), "Loading the example", grow.inspect_newest
-                )
-            )
-        )
-        page.origin_picked.connect(
-            lambda origin: self.with_breed(lambda breed: breed.start_from(origin))
-        )
-        page.lineage_picked.connect(
-            lambda name: self.with_breed(
-                lambda breed: breed.begin(partial(bred_example, name), "Breeding the example")
-            )
-        )
-        page.file_wanted.connect(self._ask_to_open)
-        page.project_picked.connect(self.open)
-
     def open_study(self) -> None:
-        def show(_: object) -> None:
+        def show() -> None:
             from explorer.study_window import StudyWindow
 
             if self.study is None:
@@ -307,43 +223,6 @@ class MainWindow(QMainWindow):
 
         self._after_importing("explorer.study_window", show)
 
-    def _ask_to_open(self) -> None:
-        if path := dialogs.file_to_open(self, "Open", file_kinds()):
-            self.open(path)
-
-    def _ask_for_autosave(self) -> None:
-        if path := dialogs.file_to_open(
-            self, "Autosaved projects", {"Projects": [SUFFIX]}, places.autosave_folder()
-        ):
-            self.open(path)
-
-    def _list_recent(self, menu: QMenu) -> None:
-        menu.clear()
-        for path in places.recent_projects():
-            menu.addAction(path.stem.replace("&", "&&"), partial(self.open, path))
-
-    def _save(self, rename: bool = False) -> None:
-        workspace = self.current
-        if workspace is None or (snapshot := workspace.session.snapshot) is None:
-            return
-        path = snapshot.path
-        if rename or places.is_unnamed(path):
-            path = dialogs.file_to_save(
-                self, "Save the project", snapshot.recipe.title, {"Project": [SUFFIX]}
-            )
-        if path:
-            workspace.session.save(
-                path, lambda: self.say(f"Saved {path.name}. It is kept up to date from now on.")
-            )
-
-    def _switch_theme(self) -> None:
-        places.preferences().setValue("theme", "dark" if self.dark_action.isChecked() else "light")
-        apply_theme(self.dark_action.isChecked())
-
-    def _show_help(self) -> None:
-        menus = self.menuBar().findChildren(QMenu)
-        show_help(self, [each for menu in menus for each in menu.actions()])
-
     def _show_title(self) -> None:
         snapshot, title = self.current and self.current.session.snapshot, TITLE
         if snapshot:
@@ -354,6 +233,5 @@ class MainWindow(QMainWindow):
             self.setWindowTitle(title)
 
 
-def _fill(menu: QMenu, entries: "Actions") -> None:
-    for entry in entries:
-        menu.addAction(entry) if entry else menu.addSeparator()
+def _import(module: str, progress: Progress) -> None:
+    importlib.import_module(module)

@@ -1,4 +1,4 @@
-"""The genome lab: the network of the selected individual, and edits to it.
+"""The network of the selected individual, and edits to it.
 
 An edit makes a draft. The individual and the history stay as they are, and the draft becomes a new
 individual only when it is put into the population.
@@ -17,7 +17,7 @@ from widgets.gene_editor import GeneEditor
 from widgets.network_graph import NetworkGraph
 
 
-class Lab(QWidget):
+class NetworkPanel(QWidget):
     genome_changed = Signal()
     node_picked = Signal()
     admission_wanted = Signal()
@@ -42,7 +42,7 @@ class Lab(QWidget):
         self.prune = action(self, "Prune vestigial structure", self._prune, icon="content-cut")
         self.revert = action(self, "Discard the edits", self._revert, icon="backup-restore")
         self.admit = action(
-            self, "Put the edit in the population", self.admission_wanted.emit, "Ctrl+Return"
+            self, "Add the edit to the population", self.admission_wanted.emit, "Ctrl+Return"
         )
         self.fit = action(self, "Fit the network in view", self.graph.reset_view)
         self.admit_button = push_button("Add to population", self.admit.trigger, primary=True)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.automata.patterns import Cells, centred
 from engine.cppn.genome import Genome
@@ -12,18 +12,8 @@ from engine.progress import Progress
 from explorer.grow_phenotype import Stage, wraps
 from explorer.worker import Worker
 from widgets.cells import CellView
-from widgets.controls import (
-    STRETCH,
-    Caption,
-    action,
-    column,
-    label,
-    named,
-    row,
-    slider,
-    tool_button,
-)
-from widgets.pattern_editor import PAINTING_HINT, StatePalette
+from widgets.controls import STRETCH, Caption, action, column, label, row, slider, tool_button
+from widgets.pattern_editor import PAINTING_HINT, GridSize, StatePalette
 from widgets.theme import set_icon
 
 if TYPE_CHECKING:
@@ -41,26 +31,19 @@ class PlaygroundWindow(QDialog):
         self._playground: Playground | None = None
         self.frame: Cells = stage.first_frame
         self.steps = 0
-        self.cells, self._palette, self._caption = (
-            CellView("Playground"),
-            StatePalette(len(genome.outputs)),
-            Caption(),
-        )
+        self.cells = CellView("Playground")
+        self._palette = StatePalette(len(genome.outputs))
+        self._caption = Caption()
         # A grown pattern depends on its torus, so that is where it starts; copies need room.
         shape = stage.shape if wraps(stage) else [min(LARGEST_SIDE, 12 * max(stage.shape))] * 2
-        self.rows, self.columns = (
-            named(QSpinBox(minimum=least, maximum=LARGEST_SIDE, value=value), name)
-            for name, least, value in zip(("Rows", "Columns"), stage.shape, shape, strict=True)
-        )
+        self.grid = GridSize(shape, stage.shape, LARGEST_SIDE)
         self.play = action(self, "Play", self._follow_play, "Space", "pause", True)
         self.play.setChecked(True)
         self._speed = slider("Speed", 60, 8)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._step)
         self._speed.valueChanged.connect(self._follow_play)
-        for side in (self.rows, self.columns):
-            side.setKeyboardTracking(False)
-            side.valueChanged.connect(self._restart)
+        self.grid.changed.connect(self._restart)
         self.cells.painted.connect(self._paint)
         buttons = [
             self.play,
@@ -72,9 +55,7 @@ class PlaygroundWindow(QDialog):
         ]
         self.addActions(buttons)
         top = row(*map(tool_button, buttons), label("Speed", "muted"), self._speed, self._caption)
-        bottom = row(
-            self._palette, STRETCH, label("Grid", "muted"), self.columns, label("×"), self.rows
-        )
+        bottom = row(self._palette, STRETCH, self.grid)
         self.setLayout(
             column(top, self.cells, bottom, label(PAINTING_HINT, "muted", True), margin=10, grows=1)
         )
@@ -92,7 +73,7 @@ class PlaygroundWindow(QDialog):
         return f"playground {id(self)}"
 
     def _restart(self) -> None:
-        shape, genome, stage = (self.rows.value(), self.columns.value()), self._genome, self._stage
+        shape, genome, stage = self.grid.shape, self._genome, self._stage
 
         def build(progress: Progress) -> "Playground":
             from engine.automata.playground import Playground

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.shapes.export import Printability
+from engine.shapes.printability import Printability
 from engine.shapes.settings import ExportOptions
 from widgets.controls import STRETCH, column, label, push_button, row, scrolling
 from widgets.forms import SettingsForm
@@ -25,9 +25,10 @@ class PrintPanel(QWidget):
         self.forms = (self.numbers, self.base)
         for form in self.forms:
             form.edited.connect(self.changed)
-        content = column(self.verdict, self.numbers, self.base, STRETCH)
         button = push_button("Export…", self.export_wanted.emit, primary=True)
-        self.setLayout(row(scrolling(content), column(STRETCH, button), margin=8))
+        top = row(self.verdict, column(button, STRETCH))
+        top.setStretch(0, 1)
+        self.setLayout(column(scrolling(column(top, self.numbers, self.base, STRETCH)), margin=8))
 
     def options(self) -> ExportOptions:
         return ExportOptions(**self.numbers.values(), **self.base.values())

@@ -69,33 +69,24 @@ class StudyWindow(QDialog):
             self._add_problem(problem_named(name))
         self.search = named(QComboBox(), "Search")
         self.search.addItems(list(_SEARCHES))
-        self.plan, self.limits = (
-            SettingsForm(Plan, "runs", "seed"),
-            SettingsForm(Limits, "generations", "seconds"),
-        )
+        self.plan = SettingsForm(Plan, "runs", "seed")
+        self.limits = SettingsForm(Limits, "generations", "seconds")
         self.jobs = named(QSpinBox(minimum=1, maximum=256, value=core_count()), "Jobs")
         self.scheduler = named(QLineEdit(placeholderText="none: run here"), "Dask scheduler")
         where = QFormLayout()
         where.addRow("Jobs", self.jobs)
         where.addRow("Scheduler", self.scheduler)
-        self.start, self.cancel = (
-            push_button("Start…", self._start, primary=True),
-            push_button("Cancel", self._cancel),
-        )
+        self.start = push_button("Start…", self._start, primary=True)
+        self.cancel = push_button("Cancel", self._cancel)
         self.report = push_button("Open the report", self._open_report)
-        self.groups, self.runs = (
-            named(QListWidget(), "Results"),
-            named(QListWidget(), "Runs"),
-        )
+        self.groups, self.runs = (named(QListWidget(), "Results"), named(QListWidget(), "Runs"))
         self.plot = Plot(
             "Best fitness",
             {"mean of best": "accent", "median of best": "negative", "share solved": "chosen"},
         )
-        self.banner, self._bar, self._count = (
-            Banner(),
-            named(QProgressBar(textVisible=False), "Progress"),
-            Caption(),
-        )
+        self.banner = Banner()
+        self._bar = named(QProgressBar(textVisible=False), "Progress")
+        self._count = Caption()
 
         settings = column(
             label("Problems", "heading"),

@@ -6,16 +6,14 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QToolBar, QToolButton, QWidget
 
+from widgets.controls import NARROW
 from widgets.theme import make_primary
 
 if TYPE_CHECKING:
     from explorer.workspace import Workspace
 
-_NARROW = 1000
-_WITH_TEXT, _ICON_ONLY = (
-    Qt.ToolButtonStyle.ToolButtonTextBesideIcon,
-    Qt.ToolButtonStyle.ToolButtonIconOnly,
-)
+_WITH_TEXT = Qt.ToolButtonStyle.ToolButtonTextBesideIcon
+_ICON_ONLY = Qt.ToolButtonStyle.ToolButtonIconOnly
 
 
 class Toolbars:
@@ -35,10 +33,14 @@ class Toolbars:
             workspace.redo_action,
             workspace.back_action,
             workspace.forward_action,
+            workspace.setup_action,
         )
         for tool in workspace.tools:
             if not isinstance(tool, QAction):
-                toolbar.addWidget(tool) if tool else toolbar.addSeparator()
+                if tool:
+                    toolbar.addWidget(tool)
+                else:
+                    toolbar.addSeparator()
                 continue
             toolbar.addAction(tool)
             button = toolbar.widgetForAction(tool)
@@ -57,7 +59,7 @@ class Toolbars:
 
     def fit(self) -> None:
         for button in self._shrinkable:
-            button.setToolButtonStyle(_ICON_ONLY if self._window.width() < _NARROW else _WITH_TEXT)
+            button.setToolButtonStyle(_ICON_ONLY if self._window.width() < NARROW else _WITH_TEXT)
 
     def _new(self) -> QToolBar:
         toolbar = QToolBar(movable=False, iconSize=QSize(18, 18), toolButtonStyle=_WITH_TEXT)

@@ -1,30 +1,27 @@
-"""What Grow and Breed share: the project, the selection, the parents, the lab and the lineage."""
+"""What Grow and Breed share: the project, the selection, the parents, network and lineage."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolButton, QWidget
 
 from engine.cppn.genome import Genome
-from engine.cppn.genome_file import write_genome
-from engine.progress import Progress
+from engine.progress import Progress, stage
 from engine.projects.history import Individual
 from engine.projects.run import Run, Snapshot
-from explorer import dialogs
+from explorer import compiler, dialogs
+from explorer.exporter import Exporter
 from explorer.family import Family
-from explorer.lab import Lab
+from explorer.network_panel import NetworkPanel
 from explorer.session import Session
 from explorer.thumbnails import Painter, Thumbnails
 from explorer.worker import Worker
-from widgets.controls import Caption, action
+from widgets.controls import NARROW, Actions, Caption, action
+from widgets.keys import is_enter
 from widgets.theme import set_icon
 
-Actions = list[QAction | None]
-"""None is a separator."""
 _BREEDING = "Breeding"
-FIRST_START = "Preparing. The very first time, this compiles for up to a minute"
 
 
 class Workspace(QWidget):
@@ -32,6 +29,8 @@ class Workspace(QWidget):
 
     said = Signal(str)
     failed = Signal(str)
+    kernels: compiler.Package
+    setup: QWidget
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,10 +39,10 @@ class Workspace(QWidget):
         self.views = Worker(self, "views")
         """For what must follow the selection at once."""
         self.chores = Worker(self, "chores")
-        self.exports = Worker(self, "exports")
-        self.workers = [self.session.worker, self.exports, self.views, self.chores]
+        self.exporter = Exporter(self)
+        self.workers = [self.session.worker, self.exporter.worker, self.views, self.chores]
         self.thumbnails = Thumbnails(self, self.chores)
-        self.lab = Lab(self.session)
+        self.network = NetworkPanel(self.session)
         self.family = Family(self, self.session, self.views, self.thumbnails)
         self.status = Caption()
         self.selected: Individual | None = None
@@ -56,10 +55,7 @@ class Workspace(QWidget):
             self, "More like these", lambda: self.breed(False), "Ctrl+M", "dice-multiple-outline"
         )
         self.choose_action = action(
-            self,
-            "Choose as a parent",
-            lambda: self._with_selected(self.toggle),
-            "Ctrl+Space",
+            self, "Choose as a parent", lambda: self._with_selected(self.toggle), "Ctrl+Space"
         )
         self.back_action = action(self, "Previous generation", self._back, "Alt+Left", "arrow-left")
         self.forward_action = action(
@@ -71,10 +67,7 @@ class Workspace(QWidget):
             self, "Favourite", self._favour, "Ctrl+D", "star-outline", True
         )
         self.branch_action = action(
-            self,
-            "Branch from the selected one",
-            lambda: self._with_selected(self.branch),
-            "Ctrl+B",
+            self, "Branch from the selected one", lambda: self._with_selected(self.branch), "Ctrl+B"
         )
         self.edit_actions: Actions = [
             self.undo_action,
@@ -83,20 +76,20 @@ class Workspace(QWidget):
             self.choose_action,
             self.favourite_action,
             self.branch_action,
+            self.family.recover,
             None,
-            self.lab.compare,
-            self.lab.prune,
-            self.lab.revert,
-            self.lab.admit,
-            self.lab.fit,
+            self.network.compare,
+            self.network.prune,
+            self.network.revert,
+            self.network.admit,
         ]
-        self.export_actions: Actions = [
-            self.export_action(
-                "Genome…", {"Genome": [".json"]}, lambda genome, path, _: write_genome(genome, path)
-            ),
-            action(self, "Network as SVG…", self._export_network),
-        ]
-        self.own_actions: Actions = []
+        self.setup_action = action(
+            self, "Side panel", self._show_setup, "F9", "dock-left", checkable=True
+        )
+        self.setup_action.setChecked(True)
+        self._is_narrow = False
+        self.view_actions: Actions = [self.setup_action, self.network.fit]
+        self.evolve_actions: Actions = []
         self.tools: list[QAction | QWidget | None] = []
 
         self.session.failed.connect(self.failed)
@@ -107,9 +100,9 @@ class Workspace(QWidget):
         self.family.inspected.connect(self.inspect)
         self.family.toggled.connect(self.toggle)
         self.family.branched.connect(self.branch)
-        self.lab.genome_changed.connect(self._follow_edit)
-        self.lab.node_picked.connect(self._follow_pick)
-        self.lab.admission_wanted.connect(self._admit_draft)
+        self.network.genome_changed.connect(self._follow_edit)
+        self.network.node_picked.connect(self._follow_pick)
+        self.network.admission_wanted.connect(self._admit_draft)
 
     def start_default(self) -> None:
         """Load something ready to run."""
@@ -141,8 +134,8 @@ class Workspace(QWidget):
         if favourite != self.favourite_action.isChecked():
             self.favourite_action.setChecked(favourite)
         set_icon(self.favourite_action, "star" if favourite else "star-outline")
-        self.undo_action.setEnabled(self.lab.can_undo or snapshot.can_undo)
-        self.redo_action.setEnabled(self.lab.can_redo or snapshot.can_redo)
+        self.undo_action.setEnabled(self.network.can_undo or snapshot.can_undo)
+        self.redo_action.setEnabled(self.network.can_redo or snapshot.can_redo)
         self.back_action.setEnabled(len(snapshot.timeline) > 1 and snapshot.timeline[-2].number > 0)
         self.forward_action.setEnabled(snapshot.next_generation is not None)
 
@@ -153,14 +146,23 @@ class Workspace(QWidget):
     def begin(
         self, make: Callable[[Progress], Run], label: str, then: Callable[[], object] | None = None
     ) -> None:
-        if self.may_leave():
-            self.session.begin(make, label, then)
-            if self.session.snapshot is None:  # the panels are empty, so say why
-                self.said.emit(f"{label}…")
+        if not self.may_leave():
+            return
+        waits = compiler.is_compiling(self.kernels)
+
+        def when_compiled(progress: Progress) -> Run:
+            compiler.wait_for(self.kernels, progress)
+            return make(stage(progress, 1, 1) if waits else progress)
+
+        self.session.begin(when_compiled, compiler.COMPILING if waits else label, then)
+        if waits:
+            self.said.emit(f"{compiler.COMPILING} and takes about half a minute…")
+        elif self.session.snapshot is None:  # the panels are empty, so say why
+            self.said.emit(f"{label}…")
 
     def offer_actions(self, offered: bool) -> None:
         """Before there is a run, they have nothing to act on."""
-        for each in (*self.edit_actions, *self.own_actions, *self.export_actions):
+        for each in (*self.edit_actions, *self.evolve_actions, *self.exporter.actions):
             if each:
                 each.setEnabled(offered)
 
@@ -179,14 +181,16 @@ class Workspace(QWidget):
             self.inspect(snapshot.head.individuals[-1])
 
     def select(self, individual: Individual) -> None:
-        snapshot, before = self.session.snapshot, self.lab.genome
+        snapshot, before = self.session.snapshot, self.network.genome
         if snapshot is None:
             return
         if individual != self.selected:
             self.selected = individual
-            self.lab.show_individual(individual, snapshot.parent_of(individual))
-            if self.lab.genome and (self.lab.genome != before or self.lab.compare.isChecked()):
-                self.show_phenotype(self.lab.genome)
+            self.network.show_individual(individual, snapshot.parent_of(individual))
+            if self.network.genome and (
+                self.network.genome != before or self.network.compare.isChecked()
+            ):
+                self.show_phenotype(self.network.genome)
         self.show_marks()
 
     def toggle(self, individual: Individual) -> None:
@@ -248,29 +252,12 @@ class Workspace(QWidget):
 
         def show(newcomer: Individual) -> None:
             if source:
-                self.lab.forget_draft(source)
+                self.network.forget_draft(source)
             self.move_on()
             self.inspect(newcomer)
 
         self.session.pause()
         self.session.command(put_in, show, label="Adding the genome")
-
-    def export_action(
-        self, text: str, kinds: dialogs.Kinds, write: Callable[[Genome, Path, Progress], object]
-    ) -> QAction:
-        return action(self, text, lambda: self.export(text.rstrip("…"), kinds, write))
-
-    def export(
-        self, title: str, kinds: dialogs.Kinds, write: Callable[[Genome, Path, Progress], object]
-    ) -> None:
-        """`write` runs on a worker thread, and may return a sentence to add."""
-        genome = self.lab.genome
-        if genome and (path := self._ask_where(title, kinds)):
-            self.exports.submit(
-                lambda progress: write(genome, path, progress),
-                lambda note: self.said.emit(f"Saved {path.name}. {note or ''}".strip()),
-                label=f"Writing {path.name}",
-            )
 
     def stop(self) -> None:
         self.session.stop()
@@ -287,36 +274,30 @@ class Workspace(QWidget):
             self.refresh_node()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        is_typing = isinstance(QApplication.focusWidget(), QAbstractSpinBox | QLineEdit)
-        if (
-            event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-            and not is_typing
-            and not event.isAutoRepeat()
-        ):
-            self.breed()
-        else:
+        focused = QApplication.focusWidget()
+        if not is_enter(event) or isinstance(focused, QAbstractSpinBox | QLineEdit):
             event.ignore()
+        elif isinstance(focused, QToolButton):
+            focused.click()
+        else:
+            self.breed()
+
+    def resizeEvent(self, event: object) -> None:
+        if (self.width() < NARROW) != self._is_narrow:
+            self._is_narrow = not self._is_narrow
+            self.setup_action.setChecked(not self._is_narrow)
+            self._show_setup()
 
     def refresh_node(self) -> None:
-        if self.lab.genome and isinstance(node := self.lab.graph.selected, int):
-            self.show_node(self.lab.genome, node)
+        if self.network.genome and isinstance(node := self.network.graph.selected, int):
+            self.show_node(self.network.genome, node)
 
     def _with_selected(self, use: Callable[[Individual], None]) -> None:
         if self.selected:
             use(self.selected)
 
-    def _ask_where(self, title: str, kinds: dialogs.Kinds) -> Path | None:
-        snapshot = self.session.snapshot
-        if snapshot is None or self.selected is None:
-            return None
-        return dialogs.file_to_save(
-            self, f"Export: {title}", f"{snapshot.recipe.title} {self.selected.label}", kinds
-        )
-
-    def _export_network(self) -> None:
-        if path := self._ask_where("network", {"SVG": [".svg"]}):
-            self.lab.graph.write_svg(path)
-            self.said.emit(f"Saved {path.name}.")
+    def _show_setup(self) -> None:
+        self.setup.setVisible(self.setup_action.isChecked())
 
     def _store_choice(self) -> None:
         parents = list(self.chosen.values())
@@ -325,13 +306,11 @@ class Workspace(QWidget):
 
     def _replace(self) -> None:
         if snapshot := self.session.snapshot:
-            self.selected, self.chosen = (
-                None,
-                {key: snapshot.family[key] for key in snapshot.chosen},
-            )
+            self.selected = None
+            self.chosen = {key: snapshot.family[key] for key in snapshot.chosen}
             self.said.emit("")
             self.offer_actions(True)
-            self.lab.reset(dict(snapshot.drafts))
+            self.network.reset(dict(snapshot.drafts))
             self.family.reset()
             self.thumbnails.use(self.painter(snapshot))
             self.show_recipe(snapshot)
@@ -341,18 +320,18 @@ class Workspace(QWidget):
             self.show_run(self.session.snapshot)
 
     def _follow_edit(self) -> None:
-        if self.selected and self.lab.genome:
-            self.show_phenotype(self.lab.genome)
+        if self.selected and self.network.genome:
+            self.show_phenotype(self.network.genome)
             self.inspect(self.selected)
 
     def _follow_pick(self) -> None:
-        if self.selected and self.lab.graph.selected is not None:
+        if self.selected and self.network.graph.selected is not None:
             self.inspect(self.selected)
         self.refresh_node()
 
     def _admit_draft(self) -> None:
-        if self.lab.genome and self.lab.is_edited:
-            self.admit(self.lab.genome, self.selected)
+        if self.network.genome and self.network.is_edited:
+            self.admit(self.network.genome, self.selected)
 
     def _favour(self) -> None:
         individual, wanted = self.selected, self.favourite_action.isChecked()
@@ -374,13 +353,13 @@ class Workspace(QWidget):
             self.travel(lambda run, progress: run.go_to(later, progress), "Going forward")
 
     def _undo(self) -> None:
-        if self.lab.can_undo:
-            self.lab.undo()
+        if self.network.can_undo:
+            self.network.undo()
         else:
             self.travel(Run.undo, "Undoing")
 
     def _redo(self) -> None:
-        if self.lab.can_redo:
-            self.lab.redo()
+        if self.network.can_redo:
+            self.network.redo()
         else:
             self.travel(Run.redo, "Redoing")

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.automata.patterns import Cells, live_box
+from engine.automata.patterns import Cells
 from engine.automata.pictures import layers_of
 from widgets.cells import CellView
 from widgets.controls import Caption, action, column, holding, label, row, slider, tool_button
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from engine.automata.development import Development
     from engine.automata.playground import Decision
     from widgets.viewer import Viewer
+
+_SIDE_WIDTHS = (132, 220)
 
 
 class AutomatonView(QWidget):
@@ -33,11 +35,9 @@ class AutomatonView(QWidget):
         self.viewer: Viewer | None = None
         self._target: Cells | None = None
         self._compares = self._moved = False
-        self.cells, self.target, self.filmstrip = (
-            CellView("Automaton"),
-            CellView("Target"),
-            Filmstrip(),
-        )
+        self.cells = CellView("Automaton")
+        self.target = CellView("Target")
+        self.filmstrip = Filmstrip()
         self.target.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.target.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.decision = DecisionView()
@@ -62,9 +62,9 @@ class AutomatonView(QWidget):
         beside = column(self._target_title, self.target, self.decision, self._cutting)
         beside.setStretch(1, 4)
         beside.setStretch(2, 5)
-        side = holding(beside)
-        side.setFixedWidth(132)
-        pictures = row(self._stage, side)
+        self._side = holding(beside)
+        self._side.setFixedWidth(_SIDE_WIDTHS[0])
+        pictures = row(self._stage, self._side)
         controls = row(tool_button(self.play_action), self.slider, self.caption)
         controls.setStretch(1, 2)
         controls.setStretch(2, 5)
@@ -73,6 +73,9 @@ class AutomatonView(QWidget):
     @property
     def step(self) -> int:
         return self.slider.value()
+
+    def resizeEvent(self, event: object) -> None:
+        self._side.setFixedWidth(int(np.clip(self.width() / 5, *_SIDE_WIDTHS)))
 
     def add_viewer(self, viewer: "Viewer") -> None:
         """For solids. Without one their layers are shown side by side."""
@@ -143,9 +146,7 @@ class AutomatonView(QWidget):
         if development.plane:
             replicas[:], wrong = development.copies_at(step)
             # The scale holds still up to the best step, and then follows the growth.
-            in_view = live_box(
-                development.frames[: max(step, development.best_step) + 1].max(axis=0)
-            )
+            in_view = development.box_up_to(max(step, development.best_step))
         if not math.isnan(score := float(development.scores[step])):
             facts.append(
                 f"score {score:.3f}" + (" (best)" if step == development.best_step else "")

@@ -56,7 +56,8 @@ class Card(QToolButton):
             return
         is_image = isinstance(self._picture, QImage)
         image = self._picture if isinstance(self._picture, QImage) else frame_image(self._picture)
-        margin = 4 if is_image or not self._text else self.width() / 9
+        spare = self.width() - self.iconSize().width()
+        margin = 4 if is_image else min(max(spare / 3, 4), self.width() / 9)
         room = QRectF(self.rect()).adjusted(margin, 4, -margin, -4 - self._text_height())
         with QPainter(self) as painter:
             box = draw_fitted(painter, image, room)

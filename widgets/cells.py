@@ -8,15 +8,10 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.automata.patterns import Cells
+from widgets.focus import FocusRing
 from widgets.images import draw_fitted, fitted, frame_image
+from widgets.keys import direction_of, is_shifted
 from widgets.theme import colours, faded
-
-_MOVES = {
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-}
 
 
 class CellView(QWidget):
@@ -31,7 +26,7 @@ class CellView(QWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        FocusRing(self)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(40, 40)
         self.frame: Cells | None = None
@@ -76,10 +71,8 @@ class CellView(QWidget):
             size = whole.height() / rows
             if size >= 7:
                 painter.setPen(QPen(faded(c.line, 0.55), 1))
-                xs, ys = (
-                    whole.x() + size * np.arange(1, columns),
-                    whole.y() + size * np.arange(1, rows),
-                )
+                xs = whole.x() + size * np.arange(1, columns)
+                ys = whole.y() + size * np.arange(1, rows)
                 painter.drawLines(
                     [QLineF(x, whole.top(), x, whole.bottom()) for x in xs.tolist()]
                     + [QLineF(whole.left(), y, whole.right(), y) for y in ys.tolist()]
@@ -102,18 +95,13 @@ class CellView(QWidget):
             if self.cell:
                 painter.setPen(QPen(QColor(c.text), 2))
                 painter.drawRect(self.box_of(*self.cell))
-            elif self.hasFocus():
-                painter.setPen(faded(c.accent, 0.5))
-                painter.drawRect(whole)
 
     def _cell_at(self, position: QPointF) -> tuple[int, int] | None:
         if self.frame is None:
             return None
         first = self.box_of(0, 0)
-        row, column = (
-            (position.y() - first.y()) // first.height(),
-            (position.x() - first.x()) // first.width(),
-        )
+        row = (position.y() - first.y()) // first.height()
+        column = (position.x() - first.x()) // first.width()
         inside = 0 <= row < len(self.frame) and 0 <= column < self.frame.shape[1]
         return (int(row), int(column)) if inside else None
 
@@ -144,16 +132,15 @@ class CellView(QWidget):
         self._point(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, shifted = Qt.Key(event.key()), event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if not shifted or self.frame is None:
+        if not is_shifted(event) or self.frame is None:
             event.ignore()
-        elif key in _MOVES:
+        elif direction := direction_of(event):
             middle = np.subtract(self.frame.shape, 1) // 2
             row, column = (
-                np.add(self.cell, _MOVES[key]) if self.cell else middle
+                np.add(self.cell, direction[::-1]) if self.cell else middle
             ) % self.frame.shape
             self._point((int(row), int(column)))
-        elif key == Qt.Key.Key_Space and self.cell:
+        elif event.key() == Qt.Key.Key_Space and self.cell:
             self.painted.emit(*self.cell, False)
         else:
             event.ignore()

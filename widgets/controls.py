@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QToolButton,
     QVBoxLayout,
     QWidget,
-)  # fmt: skip
+)
 
 from widgets.theme import set_icon
 
@@ -28,6 +28,10 @@ Widget = TypeVar("Widget", bound=QWidget)
 
 STRETCH = None
 Item = QWidget | QLayout | None
+Actions = list[QAction | None]
+"""None is a separator."""
+NARROW = 1000
+"""Below this many pixels, a window puts away what it can."""
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:

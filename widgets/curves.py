@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.projects.history import Timeline
 from widgets.controls import row
+from widgets.focus import FocusRing
+from widgets.keys import moved_by
 from widgets.theme import SPECIES_COLOURS, colours, faded, species_colour
 
 _MOST_POINTS = 600
@@ -24,6 +26,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         super().__init__(enableMenu=False)
         self.setAccessibleName(title)
         self.setMinimumSize(90, 50)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._title, self._roles, self._top = title, lines, 0.0
         item = self.getPlotItem()
         item.setMouseEnabled(False, False)
@@ -86,9 +89,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             padding=0.01,
         )
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        event.ignore()
-
 
 _LINE_STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.SolidLine, Qt.PenStyle.DotLine)
 
@@ -103,7 +103,10 @@ class RunCurves(QWidget):
         self.species = Plot("Species", {})
         self.genome_size = Plot("Size", {"links": "accent", "nodes": "negative"})
         self.plots = (self.fitness, self.species, self.genome_size)
+        self.setAccessibleName("Curves")
+        FocusRing(self)
         self._timeline = Timeline()
+        self._marked: int | None = None
         self._stack = pg.ImageItem(axisOrder="row-major")
         self.species.addItem(self._stack)
         self._stack.setZValue(-1)
@@ -125,7 +128,17 @@ class RunCurves(QWidget):
             for plot in self.plots:
                 plot.restyle()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Left and right go by one generation, up and down by ten."""
+        last = self._timeline[-1].number if len(self._timeline) else 0
+        index = moved_by(event, (self._marked or last) - 1, 10, last)
+        if index is None:
+            event.ignore()
+        else:
+            self._pick(index + 1)
+
     def mark(self, number: int | None) -> None:
+        self._marked = number
         for plot in self.plots:
             plot.marker.setVisible(number is not None)
             plot.marker.setValue(number or 0)

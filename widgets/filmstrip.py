@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.automata.patterns import cropped
 from widgets.images import draw_fitted, frame_image
 from widgets.theme import colours
 
@@ -16,7 +15,8 @@ if TYPE_CHECKING:
     from engine.automata.development import Attractor, Development
 
 _MOST_FRAMES = 32
-_SCORE_HEIGHT, _GAP, _LARGEST, _ONE_ROW_WIDTH = 4, 3, 44, 900
+_SCORE_HEIGHT, _GAP, _LARGEST = 4, 3, 44
+_ONE_ROW_WIDTH, _TWO_ROW_HEIGHT = 900, 560
 
 
 class Filmstrip(QWidget):
@@ -44,7 +44,8 @@ class Filmstrip(QWidget):
             steps = range(development.best_step % stride, count, stride)
             frames = {step: development.frames[step] for step in steps}
             if development.plane:
-                frames = {step: np.pad(cropped(frame), 1) for step, frame in frames.items()}
+                boxes = development.live_boxes
+                frames = {step: np.pad(frame[boxes[step]], 1) for step, frame in frames.items()}
             self._images = {step: frame_image(frame) for step, frame in frames.items()}
         self.update()
 
@@ -57,7 +58,8 @@ class Filmstrip(QWidget):
             self.show_development(self._development)
 
     def _grid(self) -> tuple[int, float]:
-        columns = _MOST_FRAMES if self.width() > _ONE_ROW_WIDTH else _MOST_FRAMES // 2
+        is_flat = self.width() > _ONE_ROW_WIDTH or self.window().height() < _TWO_ROW_HEIGHT
+        columns = _MOST_FRAMES if is_flat else _MOST_FRAMES // 2
         return columns, self.width() / columns
 
     def _row_height(self) -> float:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, QRegularExpression, Qt, Signal
-from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -22,6 +22,7 @@ from widgets.controls import STRETCH, column, label, row, slider
 
 _CHOICE_NAMES = {"von-neumann": "Von Neumann", "radius-2": "Radius 2"}
 _LARGEST_SPIN = 2**31
+_SHORTCUT_KEYS = set(map(ord, "DEKU"))
 
 
 class _Editor(NamedTuple):
@@ -71,8 +72,15 @@ class SettingsForm(QWidget):
             self.show_values({name: field.get_default(call_default_factory=True)})
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """The wheel scrolls the panel; it never changes a setting that the pointer passes over."""
-        if event.type() == QEvent.Type.Wheel:
+        """The wheel scrolls the panel; it never changes a setting that the pointer passes over.
+        Nor does a number take the window's shortcuts for editing keys of its own."""
+        is_shortcut = (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+            and event.key() in _SHORTCUT_KEYS
+        )
+        if is_shortcut or event.type() == QEvent.Type.Wheel:
             event.ignore()
             return True
         return False
@@ -134,6 +142,8 @@ class SettingsForm(QWidget):
         spin.valueChanged.connect(self.edited)
 
         def read() -> float | None:
+            if spin.hasFocus():
+                spin.interpretText()  # typed, but not yet confirmed with Enter
             if optional and spin.value() == spin.minimum():
                 return None
             return round(spin.value()) if whole else spin.value()

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QWidget
 from engine.projects.history import Individual
 from engine.shapes.portrait import CLAY, SEED_BLUE
 from engine.shapes.surface import Surface
+from widgets.keys import is_shifted, moved_by
 from widgets.scene import Scene, polydata_of
 from widgets.theme import colours
-from widgets.tiles import draw_tick, moved_by
+from widgets.tiles import draw_tick
 
 SIDE = 4
 _DEGREES_A_SECOND = 24
@@ -32,10 +33,8 @@ class _Marks(QWidget):
             for tile, individual in enumerate(gallery.tiles):
                 if individual is None:
                     continue
-                box, chosen = (
-                    gallery.box_of(tile).adjusted(2, 2, -2, -2),
-                    individual.id in gallery.chosen,
-                )
+                box = gallery.box_of(tile).adjusted(2, 2, -2, -2)
+                chosen = individual.id in gallery.chosen
                 painter.setPen(QColor(c.muted))
                 painter.drawText(box.adjusted(6, 3, 0, 0), gallery.captions[tile])
                 if chosen or individual.id == gallery.selected:
@@ -120,12 +119,10 @@ class Gallery(Scene):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         ids = [individual and individual.id for individual in self.tiles]
         current = ids.index(self.selected) if self.selected and self.selected in ids else 0
-        tile = moved_by(event.key(), current, SIDE, len(ids))
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier or not ids:
-            super().keyPressEvent(event)
-        elif tile is not None:
+        tile = moved_by(event, current, SIDE, len(ids))
+        if tile is not None and not is_shifted(event):
             self.inspected.emit(self.tiles[tile] or self.tiles[1])
-        elif event.key() == Qt.Key.Key_Space and self.tiles[current]:
+        elif event.key() == Qt.Key.Key_Space and ids and self.tiles[current]:
             self.toggled.emit(self.tiles[current])
         else:
-            event.ignore()
+            super().keyPressEvent(event)

@@ -94,7 +94,9 @@ class GeneEditor(QWidget):
         )
         controls.setSpacing(2)
         layout = row(self.picture, controls)
-        layout.setStretch(1, 1)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 2)
+        self.picture.setMinimumSize(36, 36)
         self.setLayout(layout)
         self.hide()
 
@@ -124,7 +126,7 @@ class GeneEditor(QWidget):
 
     def show_picture(self, image: QImage, explanation: str) -> None:
         self.picture.show_image(image)
-        self.picture.setFixedSize(min(150, max(76, 76 * image.width() // image.height())), 76)
+        self.picture.setMaximumSize(min(200, max(96, 96 * image.width() // image.height())), 96)
         self._explanation.setText(explanation)
 
     def _edit(self, **values: object) -> None:

@@ -18,11 +18,13 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from engine.projects.history import Individual
 from engine.projects.pedigree import Pedigree
+from widgets.focus import FocusRing
 from widgets.images import PictureSource
+from widgets.keys import direction_of
 from widgets.theme import colours, faded
 from widgets.tiles import draw_tile
 
-_TILE, _ACROSS, _DOWN, _MARGIN = 60, 78, 80, 10
+_SMALLEST_TILE, _LARGEST_TILE, _GAP, _MARGIN = 36, 96, 20, 10
 
 
 class LineageView(QAbstractScrollArea):
@@ -33,11 +35,13 @@ class LineageView(QAbstractScrollArea):
     def __init__(self, pictures: PictureSource) -> None:
         super().__init__()
         self.setAccessibleName("Lineage")
+        FocusRing(self)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumSize(120, 30)
         self.viewport().setAutoFillBackground(False)
         self.pedigree = Pedigree([], {}, 0, [])
         self._pictures = pictures
+        self._tile = self._pitch = _LARGEST_TILE
         self._selected: int | None = None
         self._chosen: Collection[int] = ()
 
@@ -53,7 +57,12 @@ class LineageView(QAbstractScrollArea):
     def box_of(self, individual: int) -> QRectF:
         column, row = self.pedigree.places[individual]
         left, top = self.horizontalScrollBar().value(), self.verticalScrollBar().value()
-        return QRectF(_MARGIN + column * _ACROSS - left, 4 + row * _DOWN - top, _TILE, _TILE)
+        return QRectF(
+            _MARGIN + column * self._pitch - left,
+            4 + row * self._pitch - top,
+            self._tile,
+            self._tile,
+        )
 
     def _reveal(self) -> None:
         if self._selected in self.pedigree.places:
@@ -66,14 +75,18 @@ class LineageView(QAbstractScrollArea):
         self.viewport().update()
 
     def _fit(self) -> None:
+        # The tiles are as large as lets two rows show, whether or not a scroll bar does.
+        room = (self.height() - _MARGIN) // min(2, max(1, self.pedigree.rows)) - _GAP
+        self._tile = min(max(room, _SMALLEST_TILE), _LARGEST_TILE)
+        self._pitch = self._tile + _GAP
         view = self.viewport()
         for bar, length, visible in (
             (
                 self.horizontalScrollBar(),
-                len(self.pedigree.columns) * _ACROSS + _MARGIN,
+                len(self.pedigree.columns) * self._pitch + _MARGIN,
                 view.width(),
             ),
-            (self.verticalScrollBar(), self.pedigree.rows * _DOWN, view.height()),
+            (self.verticalScrollBar(), self.pedigree.rows * self._pitch, view.height()),
         ):
             bar.setRange(0, length - visible)
             bar.setPageStep(visible)
@@ -81,6 +94,7 @@ class LineageView(QAbstractScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
+        self._reveal()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.verticalScrollBar().maximum() > 0:
@@ -90,9 +104,9 @@ class LineageView(QAbstractScrollArea):
             bar.setValue(bar.value() - event.angleDelta().y() - event.angleDelta().x())
 
     def _in_view(self) -> Iterator[Individual]:
-        first = self.horizontalScrollBar().value() // _ACROSS
+        first = self.horizontalScrollBar().value() // self._pitch
         for column in self.pedigree.columns[
-            max(0, first - 1) : first + self.viewport().width() // _ACROSS + 3
+            max(0, first - 1) : first + self.viewport().width() // self._pitch + 3
         ]:
             yield from column.values()
 
@@ -107,7 +121,7 @@ class LineageView(QAbstractScrollArea):
                 for rank, parent in enumerate(individual.parents):
                     if parent in self.pedigree.places:
                         start = self.box_of(parent).center()
-                        elbow = end.x() - _ACROSS / 2 - 3 * rank
+                        elbow = end.x() - self._pitch / 2 - 3 * rank
                         painter.setPen(
                             QPen(faded(c.muted, 0.5), 1, Qt.PenStyle.DotLine)
                             if rank
@@ -122,12 +136,12 @@ class LineageView(QAbstractScrollArea):
                 if (box := self.box_of(individual.id)).adjusted(0, 0, 0, 16).intersects(view):
                     marks = individual.id == self._selected, individual.id in self._chosen
                     draw_tile(painter, box, self._pictures(individual.genome), *marks)
-                    text = f"gen {individual.born}" + (
-                        "" if individual.fitness is None else f" · {individual.fitness:.2f}"
-                    )
+                    text = f"gen {individual.born}"
+                    if individual.fitness is not None and self._tile >= 56:
+                        text += f" · {individual.fitness:.2f}"
                     painter.setPen(QColor(c.muted))
                     painter.drawText(
-                        box.adjusted(-9, _TILE + 1, 9, 15), Qt.AlignmentFlag.AlignCenter, text
+                        box.adjusted(-9, self._tile + 1, 9, 15), Qt.AlignmentFlag.AlignCenter, text
                     )
 
     def _individual_at(self, position: QPointF) -> Individual | None:
@@ -147,24 +161,18 @@ class LineageView(QAbstractScrollArea):
             self.branched.emit(individual)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        keys, columns = Qt.Key, self.pedigree.columns
-        moves = {
-            keys.Key_Left: (-1, 0),
-            keys.Key_Right: (1, 0),
-            keys.Key_Up: (0, -1),
-            keys.Key_Down: (0, 1),
-            keys.Key_Space: (0, 0),
-        }
-        if keys(event.key()) not in moves or self._selected not in self.pedigree.places:
+        if self._selected not in self.pedigree.places:
             event.ignore()
-            return
-        (column, row), (across, down) = (
-            self.pedigree.places[self._selected],
-            moves[keys(event.key())],
-        )
-        if not (across or down):
-            self.toggled.emit(columns[column][row])
-            return
+        elif direction := direction_of(event):
+            self._move(*self.pedigree.places[self._selected], *direction)
+        elif event.key() == Qt.Key.Key_Space:
+            column, row = self.pedigree.places[self._selected]
+            self.toggled.emit(self.pedigree.columns[column][row])
+        else:
+            event.ignore()
+
+    def _move(self, column: int, row: int, across: int, down: int) -> None:
+        columns = self.pedigree.columns
         there = columns[min(max(column + across, 0), len(columns) - 1)]
         # A parent is on or above its child's row.
         rows = [r for r in there if (r - row) * down > 0 or across > 0 or (across < 0 and r <= row)]

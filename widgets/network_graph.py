@@ -24,9 +24,10 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from engine.cppn.blending import Difference, difference
 from engine.cppn.genome import ACTIVATION_CODES, Genome, Link
 from engine.files import replacing
+from widgets.focus import FocusRing
 from widgets.graph_layout import Slot, hidden_slots, positions
+from widgets.keys import moved_by, zoom_of
 from widgets.theme import colours, faded, state_colours
-from widgets.tiles import moved_by
 
 Gene = int | tuple[int, int]
 """A node's id, or a link's source and target."""
@@ -58,9 +59,9 @@ class NetworkGraph(QWidget):
         super().__init__()
         self.setAccessibleName("Network")
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        FocusRing(self)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(160, 60)
+        self.setMinimumSize(160, 44)
         self.genome: Genome | None = None
         self.selected: Gene | None = None
         self.changes = Difference(set(), set(), set())
@@ -147,6 +148,11 @@ class NetworkGraph(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.genome:
             with QPainter(self) as painter:
+                # The names shrink rather than overlap.
+                font, rows = self.font(), max(len(self.genome.inputs), len(self.genome.outputs))
+                share = self._zoom * self.height() / rows / self.fontMetrics().capHeight() / 1.5
+                font.setPointSizeF(font.pointSizeF() * min(1.0, share))
+                painter.setFont(font)
                 self._draw(painter, *self._on_screen())
 
     def _draw(self, painter: QPainter, points: dict[int, QPointF], radius: float) -> None:
@@ -206,7 +212,7 @@ class NetworkGraph(QWidget):
             painter.setPen(QPen(faded(c.text, 0.3 if dim else 1), 0.15))
             painter.drawPolyline(_glyph(self._nodes[node].activation))
             painter.restore()
-        if node >= 0 and self.genome.name_of(node) == f"state {node}":
+        if radius > 9 and self.genome.name_of(node) == f"state {node}":
             painter.setPen(QColor(c.muted))
             painter.setBrush(state_colours()[node])
             painter.drawRect(QRectF(centre.x() + radius + 4, centre.y() + 8, 24, 5))
@@ -289,15 +295,17 @@ class NetworkGraph(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         genes = self._genes()
         current = genes.index(self.selected) if self.selected is not None else -1
-        if (index := moved_by(event.key(), current, 1, len(genes))) is not None:
+        if (index := moved_by(event, current, 1, len(genes))) is not None:
             self.select(genes[index])
-        elif event.text() in ("+", "=", "-"):
+            if not QRectF(self.rect()).contains(centre := self.centre_of(genes[index])):
+                self._pan += QRectF(self.rect()).center() - centre
+        elif factor := zoom_of(event):
             focus = (
                 QRectF(self.rect()).center()
                 if self.selected is None
                 else self.centre_of(self.selected)
             )
-            self._zoom_about(focus, 0.8 if event.text() == "-" else 1.25)
+            self._zoom_about(focus, factor)
         else:
             event.ignore()
 

@@ -1,6 +1,9 @@
-"""Drawing cells: a palette of states, and the dialog for a target or a starting pattern."""
+"""Drawing cells: a palette, the grid's size, and the dialog for a target or a starting pattern."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QDialog, QSpinBox, QWidget
 
 from engine.automata.patterns import LONGEST_SIDE, MOST_STATES, Cells, Pattern
@@ -35,44 +38,55 @@ class StatePalette(QWidget):
         return self._group.checkedId()
 
 
+class GridSize(QWidget):
+    changed = Signal()
+
+    def __init__(self, shape: Sequence[int], least: Sequence[int], most: int) -> None:
+        super().__init__()
+        self.rows, self.columns = (
+            named(QSpinBox(minimum=minimum, maximum=most, value=value), name)
+            for name, minimum, value in zip(("Rows", "Columns"), least, shape, strict=True)
+        )
+        for side in (self.rows, self.columns):
+            side.valueChanged.connect(self.changed)
+        self.setLayout(row(label("Grid", "muted"), self.columns, label("×"), self.rows))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows.value(), self.columns.value()
+
+    def set_shape(self, rows: int, columns: int) -> None:
+        self.rows.setValue(rows)
+        self.columns.setValue(columns)
+
+
 class PatternEditor(QDialog):
     """After it is accepted, `pattern` and `use` hold the answer."""
 
-    def __init__(self, parent: QWidget, pattern: Pattern, use: str) -> None:
+    def __init__(self, parent: QWidget, pattern: Pattern, use: str, remark: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle("Draw a pattern")
         self.pattern = pattern
         # The grid is a window on this, so making it smaller and then larger loses nothing.
         self._sheet: Cells = np.zeros((LONGEST_SIDE, LONGEST_SIDE), np.uint8)
         self._sheet[: pattern.shape[0], : pattern.shape[1]] = pattern.cells
-        self._earlier: list[Cells] = []
-        self.cells, self._palette, self._banner = (
-            CellView("Pattern"),
-            StatePalette(MOST_STATES),
-            Banner(),
-        )
-        self.rows, self.columns = (
-            named(QSpinBox(minimum=1, maximum=LONGEST_SIDE, value=value), name)
-            for name, value in zip(("Rows", "Columns"), pattern.shape, strict=True)
-        )
+        self._earlier: list[tuple[Cells, tuple[int, int]]] = []
+        self.cells = CellView("Pattern")
+        self._palette = StatePalette(MOST_STATES)
+        self._banner = Banner()
+        self.grid = GridSize(pattern.shape, (1, 1), LONGEST_SIDE)
+        self.double = push_button("Double", self._double)
+        self.double.setToolTip("Makes each cell 2×2")
         self._use = named(QComboBox(), "Use")
         for key, text in USES.items():
             self._use.addItem(text, key)
         self._use.setCurrentIndex(self._use.findData(use))
-        for side in (self.rows, self.columns):
-            side.valueChanged.connect(self._refresh)
+        self.grid.changed.connect(self._refresh)
         self.cells.painted.connect(self._paint)
         self.addAction(action(self, "Undo", self._undo, "Ctrl+Z"))
         self.start = push_button("Start", self.accept, primary=True)
         self.start.setDefault(True)
-        top = row(
-            self._palette,
-            STRETCH,
-            self.columns,
-            label("×"),
-            self.rows,
-            push_button("Clear", self._clear),
-        )
+        top = row(self._palette, STRETCH, self.grid, self.double, push_button("Clear", self._clear))
         bottom = row(self._use, STRETCH, push_button("Cancel", self.reject), self.start)
         self.setLayout(
             column(
@@ -85,7 +99,9 @@ class PatternEditor(QDialog):
                 grows=2,
             )
         )
-        self.resize(540, 460)
+        self.resize(580, min(480, parent.window().height()))
+        if remark:
+            self._banner.say(remark)
         self._refresh()
 
     @property
@@ -99,26 +115,37 @@ class PatternEditor(QDialog):
         )
 
     def _shown(self) -> Cells:
-        return self._sheet[: self.rows.value(), : self.columns.value()]
+        rows, columns = self.grid.shape
+        return self._sheet[:rows, :columns]
 
     def _refresh(self) -> None:
         self.cells.show_frame(self._shown())
+        self.double.setEnabled(2 * max(self.grid.shape) <= LONGEST_SIDE)
 
     def _paint(self, row: int, column: int, erase: bool) -> None:
         state = 0 if erase else self._palette.state
         if self._sheet[row, column] != state:
-            self._earlier.append(self._sheet.copy())
+            self._remember()
             self._sheet[row, column] = state
             self._refresh()
 
+    def _remember(self) -> None:
+        self._earlier.append((self._sheet.copy(), self.grid.shape))
+
+    def _double(self) -> None:
+        self._remember()
+        self._sheet = self._sheet.repeat(2, 0).repeat(2, 1)[:LONGEST_SIDE, :LONGEST_SIDE]
+        self.grid.set_shape(*(2 * side for side in self.grid.shape))
+
     def _clear(self) -> None:
-        self._earlier.append(self._sheet)
+        self._remember()
         self._sheet = np.zeros_like(self._sheet)
         self._refresh()
 
     def _undo(self) -> None:
         if self._earlier:
-            self._sheet = self._earlier.pop()
+            self._sheet, shape = self._earlier.pop()
+            self.grid.set_shape(*shape)
             self._refresh()
 
     def accept(self) -> None:

@@ -11,17 +11,13 @@ from pyvistaqt import QtInteractor
 from engine.shapes.portrait import AZIMUTH, ELEVATION, view_axes
 from engine.shapes.surface import Surface
 from widgets.controls import column
+from widgets.focus import FocusRing
+from widgets.keys import direction_of, is_shifted, zoom_of
 from widgets.opengl import opengl
 from widgets.theme import colours
 
 _VIEW_ANGLE = 18.0
 _LIGHTS = (((-0.45, 0.6, 0.66), 0.82), ((0.75, -0.1, 0.65), 0.25), ((0.3, 0.5, -0.8), 0.35))
-_TURNS = {
-    Qt.Key.Key_Left: (-15, 0),
-    Qt.Key.Key_Right: (15, 0),
-    Qt.Key.Key_Up: (0, -10),
-    Qt.Key.Key_Down: (0, 10),
-}
 
 
 def polydata_of(surface: Surface | None) -> pv.PolyData:
@@ -33,13 +29,13 @@ def polydata_of(surface: Surface | None) -> pv.PolyData:
 
 
 class Scene(QWidget):
-    """Dragging or Shift and the arrow keys turn every viewport together, and the wheel zooms."""
+    """Dragging or Shift+arrows turn every viewport together; the wheel, + and − zoom."""
 
     def __init__(self, name: str, shape: tuple[int, int] = (1, 1)) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(120, 90)
+        FocusRing(self)
+        self.setMinimumSize(120, 50)
         # Multisampling triples the frame time in software.
         samples = 4 if opengl() == "hardware" else 0
         self.plotter = QtInteractor(
@@ -66,7 +62,7 @@ class Scene(QWidget):
                 renderer.add_light(
                     pv.Light(position=position, light_type="camera light", intensity=intensity)
                 )
-        self.azimuth, self._elevation, self._zoom = AZIMUTH, ELEVATION, 1.0
+        self.azimuth, self._elevation, self.zoom = AZIMUTH, ELEVATION, 1.0
         self._framings = [(np.zeros(3), 1.0)] * len(self.renderers)
         self._pressed_at = self._dragged_to = QPointF()
 
@@ -97,7 +93,7 @@ class Scene(QWidget):
                 1.0, (right - left) * self.width() / max(1.0, (top - bottom) * self.height())
             )
             distance = (
-                1.04 * radius / np.sin(np.radians(_VIEW_ANGLE / 2)) / self._zoom / max(narrow, 0.1)
+                1.04 * radius / np.sin(np.radians(_VIEW_ANGLE / 2)) / self.zoom / max(narrow, 0.1)
             )
             camera = renderer.GetActiveCamera()
             camera.SetFocalPoint(*centre)
@@ -125,17 +121,21 @@ class Scene(QWidget):
         self.redraw()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        turn = _TURNS.get(Qt.Key(event.key()))
-        if turn and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.turn(*turn)
+        if (direction := direction_of(event)) and is_shifted(event):
+            self.turn(15 * direction[0], 10 * direction[1])
+        elif factor := zoom_of(event):
+            self._zoom_by(factor)
         else:
             event.ignore()
+
+    def _zoom_by(self, factor: float) -> None:
+        self.zoom = min(max(self.zoom * factor, 0.6), 6.0)
+        self.redraw()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """VTK's own interaction never sees the mouse."""
         if isinstance(event, QWheelEvent):
-            self._zoom = min(max(self._zoom * 1.001 ** event.angleDelta().y(), 0.6), 6.0)
-            self.redraw()
+            self._zoom_by(1.001 ** event.angleDelta().y())
             return True
         if not isinstance(event, QMouseEvent):
             return False

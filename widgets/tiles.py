@@ -18,19 +18,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from engine.projects.history import Individual
+from widgets.focus import FocusRing
 from widgets.images import PictureSource, draw_fitted
+from widgets.keys import moved_by
 from widgets.theme import colours, faded, species_colour
 
 _GAP, _TICK, _LABEL = 5, 17, 15
-
-
-def moved_by(key: int, index: int, columns: int, count: int) -> int | None:
-    """Where an arrow key, Home or End leads in a grid; None for any other key."""
-    keys = Qt.Key
-    moves = {keys.Key_Left: -1, keys.Key_Right: 1, keys.Key_Up: -columns, keys.Key_Down: columns,
-             keys.Key_Home: -count, keys.Key_End: count}  # fmt: skip
-    move = moves.get(Qt.Key(key))
-    return None if move is None or not count else min(max(index + move, 0), count - 1)
 
 
 def draw_tile(
@@ -77,6 +70,7 @@ class TileGrid(QAbstractScrollArea):
     def __init__(self, name: str, pictures: PictureSource, empty_text: str = "") -> None:
         super().__init__()
         self.setAccessibleName(name)
+        FocusRing(self)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumSize(120, 40)
         self.viewport().setMouseTracking(True)
@@ -103,11 +97,9 @@ class TileGrid(QAbstractScrollArea):
 
     def _grid(self) -> tuple[int, float, float]:
         """Columns, and the distances between tiles across and down."""
-        width, height, count = (
-            self.viewport().width(),
-            self.viewport().height(),
-            max(1, len(self.individuals)),
-        )
+        width = self.viewport().width()
+        height = self.viewport().height()
+        count = max(1, len(self.individuals))
         if self.is_gallery:
             pitch, columns = max(
                 (min(width / n, height / math.ceil(count / n)), n) for n in range(1, count + 1)
@@ -176,11 +168,9 @@ class TileGrid(QAbstractScrollArea):
         self._stale = shown
 
     def _draw_label(self, painter: QPainter, box: QRectF, individual: Individual) -> None:
-        c, below, fitness = (
-            colours(),
-            QRectF(box.x(), box.bottom() + 1, box.width(), _LABEL),
-            individual.fitness,
-        )
+        c = colours()
+        below = QRectF(box.x(), box.bottom() + 1, box.width(), _LABEL)
+        fitness = individual.fitness
         if fitness is not None:
             painter.fillRect(
                 QRectF(below.x(), below.y() + 4, 7, 7), species_colour(individual.species)
@@ -218,7 +208,7 @@ class TileGrid(QAbstractScrollArea):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         ids = [individual.id for individual in self.individuals]
         current = ids.index(self._selected) if self._selected in ids else -1
-        index = moved_by(event.key(), current, self._grid()[0], len(ids))
+        index = moved_by(event, current, self._grid()[0], len(ids))
         if index is not None:
             box, bar = self.box_of(index), self.verticalScrollBar()
             bar.setValue(

@@ -22,7 +22,7 @@ def run_in_the_window(copy):
         window.with_grow(lambda grow: grow.start(grow_recipe(population=200), run=False))
         settle(window)
         session, began = window.grow.session, time.perf_counter()
-        window.grow.pace.setValue(window.grow.pace.maximum())
+        window.grow.controls.pace.setValue(window.grow.controls.pace.maximum())
         while len(session.snapshot.timeline) < 10_000:
             session.play()
             pause(500)

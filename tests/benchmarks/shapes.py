@@ -21,6 +21,7 @@ from engine.shapes.mesh_files import read_mesh
 from engine.shapes.nursery import nursery_of
 from engine.shapes.seed import Seed, assets_of
 from engine.shapes.settings import STARTERS, ExportOptions, Source, Variation
+from engine.shapes.shells import oriented
 from engine.shapes.solid import Solid, in_voxels
 from engine.shapes.sources import load_source
 from engine.shapes.workspace import Workspace
@@ -50,7 +51,7 @@ def distance_field(triangles):
     vertices, faces = in_voxels(placed.vertices, 128), placed.faces.astype(np.int64)
     kind = igl.SIGNED_DISTANCE_TYPE_FAST_WINDING_NUMBER
     peer = timed(lambda: results.append(igl.signed_distance(voxels, vertices, faces, kind)))
-    ours = timed(lambda: results.append(Solid(placed).field(128).ravel()), 3)
+    ours = timed(lambda: results.append(Solid(oriented(placed)).field(128).ravel()), 3)
     compare(f"field at 128³, {len(faces):,} triangles", ours, peer, 8)
     # libigl scales its distances by the approximate winding number, so measure to its points.
     exact = -np.sign(results[0][0]) * np.linalg.norm(results[0][2] - voxels, axis=1)

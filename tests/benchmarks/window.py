@@ -68,7 +68,7 @@ def at_full_pace(window, recipe, seconds=6):
     window.with_grow(lambda grow: grow.start(recipe, run=False))
     settle(window)
     session = window.grow.session
-    window.grow.pace.setValue(window.grow.pace.maximum())
+    window.grow.controls.pace.setValue(window.grow.controls.pace.maximum())
     session.solved.connect(session.play)
     session.play()
     lateness(
@@ -84,10 +84,10 @@ def at_full_pace(window, recipe, seconds=6):
 
 
 def dragging(name, workspace, draw, has_followed, most):
-    lab, times = workspace.lab, []
-    lab.graph.select(lab.genome.links[-1][:2])
+    network, times = workspace.network, []
+    network.graph.select(network.genome.links[-1][:2])
     settle(workspace.window())
-    bar = lab.editor.weight.slider
+    bar = network.editor.weight.slider
     bar.setSliderDown(True)
     for _ in range(20):
         before = has_followed()

@@ -5,7 +5,7 @@ import time
 from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMenu
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
@@ -70,7 +70,7 @@ def click_tool(window, action):
 
 
 def menu_action(window, text):
-    menus = window.menuBar().findChildren(type(window._own_menu))
+    menus = window.menuBar().findChildren(QMenu)
     return next(
         action
         for menu in menus

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QInputDialog,
+    QMenu,
     QSlider,
     QTabWidget,
 )
@@ -38,6 +39,9 @@ KEYS = [
     "Ctrl+R",
     "Ctrl+2",
     "Ctrl+3",
+    "Tab",
+    "F6",
+    "F9",
 ]
 # They end the session, leave the window, or take seconds each.
 AVOIDED = (
@@ -116,7 +120,7 @@ class Monkey:
 
     def poke(self):
         if workspace := self.window.current:
-            views = [workspace.lab.graph, workspace.family.lineage, workspace.family.shelf]
+            views = [workspace.network.graph, workspace.family.lineage, workspace.family.favourites]
             if workspace is self.window.grow:
                 view = workspace.phenotype.view
                 views += [workspace.population.tiles] * 3 + [
@@ -148,11 +152,7 @@ class Monkey:
             click(tabs.tabBar(), self._point_in(tabs.tabBar()))
 
     def menu(self):
-        actions = [
-            a
-            for menu in self.window.menuBar().findChildren(type(self.window._own_menu))
-            for a in menu.actions()
-        ]
+        actions = [a for menu in self.window.menuBar().findChildren(QMenu) for a in menu.actions()]
         action = self.rng.choice(
             [
                 a

@@ -135,14 +135,14 @@ def test_the_viewer(window, breed):
 
 def test_editing_a_shape(window, breed):
     breed.tabs.setCurrentIndex(1)
-    lab, volume = breed.lab, breed.phenotype.look.shape.surface.mesh.volume
+    network, volume = breed.network, breed.phenotype.look.shape.surface.mesh.volume
     settle(window)
-    click(lab.graph, lab.graph.centre_of(0))
-    lab.editor.bias.box.setFocus()
+    click(network.graph, network.graph.centre_of(0))
+    network.editor.bias.box.setFocus()
     press("Ctrl+A", "0", ".", "6", "Return")
     settle(window)
     assert breed.phenotype.look.shape.surface.mesh.volume > 1.1 * volume
-    assert lab.editor.picture.image.width() == 192 and head(breed).generation.number == 1
+    assert network.editor.picture.image.width() == 192 and head(breed).generation.number == 1
     press("Ctrl+Return")
     settle(window)
     assert breed.gallery.tiles[-1].genome.nodes[0].bias == 0.6
@@ -208,7 +208,8 @@ def test_a_bred_example_opens_with_its_lineage(window):
 def test_without_opengl_grow_works_and_breed_says_why_not(open_window, monkeypatch):
     monkeypatch.setattr(opengl, "opengl", lambda: None)
     window = open_window()
-    click_tool(window, window.page_actions[2])
+    click_tool(window, window.menus.pages[2])
+    settle(window)
     assert "OpenGL 3.2" in window.banner.text and window.breed is None
     click(window.start_page.cards["solved tricolor-replication"])
     settle(window)

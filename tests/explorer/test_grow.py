@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 from engine.automata.development import develop
 from engine.cppn.genome_file import read_genome, write_genome
@@ -30,7 +30,7 @@ def number(workspace):
 
 
 def run_to(window, generation):
-    window.grow.pace.setValue(window.grow.pace.maximum())
+    window.grow.controls.pace.setValue(window.grow.controls.pace.maximum())
     press("Ctrl+R")
     until(lambda: number(window.grow) >= generation)
     press("Ctrl+R")
@@ -45,7 +45,7 @@ def test_one_click_runs_until_solved_and_it_can_carry_on(window):
     assert not grow.session.running and "CPPN Explorer" in window.windowTitle()
     assert len(grow.phenotype.view.cells.replicas) >= 3
     assert grow.setup.seed.values() == {"seed": grow.session.snapshot.recipe.seed}
-    click_tool(window, grow.run_action)
+    click_tool(window, grow.controls.run)
     until(lambda: number(grow) > solved_at + 1)
 
 
@@ -57,7 +57,7 @@ def test_run_pause_step_and_restart(window, grow):
     paused_at = number(grow)
     pause(250)
     assert number(grow) == paused_at
-    click_tool(window, grow.step_action)
+    click_tool(window, grow.controls.step)
     settle(window)
     assert number(grow) == paused_at + 1
     assert grow.selected == grow.session.snapshot.head.champion
@@ -72,7 +72,9 @@ def test_inspecting_and_stepping_an_automaton(window, grow):
     click(tiles, tiles.box_of(8))
     settle(window)
     expected = develop(tiles.individuals[8].genome, grow.phenotype.stage)
-    assert grow.lab.graph.genome == tiles.individuals[8].genome and view.step == expected.best_step
+    assert (
+        grow.network.graph.genome == tiles.individuals[8].genome and view.step == expected.best_step
+    )
     click(view.filmstrip, view.filmstrip.box_of(4))
     view.cells.setFocus()
     press("Right", "Right", "Left")
@@ -118,25 +120,25 @@ def test_choosing_parents_and_handing_back(window, grow):
 
 
 def test_the_lab(window, grow):
-    lab, source = grow.lab, grow.selected
-    click(lab.graph, lab.graph.centre_of(1))
+    network, source = grow.network, grow.selected
+    click(network.graph, network.graph.centre_of(1))
     settle(window)
-    assert lab.graph.selected == 1 and lab.editor.picture.image.size().toTuple() == (6, 6)
-    bar = lab.editor.bias.slider
+    assert network.graph.selected == 1 and network.editor.picture.image.size().toTuple() == (6, 6)
+    bar = network.editor.bias.slider
     middle = QPointF(bar.rect().center())
     drag(bar, middle, middle + QPointF(20, 0), middle + QPointF(45, 0))
     settle(window)
-    edited = lab.genome
+    edited = network.genome
     assert edited.nodes[1].bias > 0.3 and grow.phenotype.genome == edited
     assert grow.session.snapshot.head.champion == source and grow.session.snapshot.drafts == {
         source.id: edited
     }
     press("Ctrl+K")
-    assert lab.graph.changes == (set(), {1}, set())
+    assert network.graph.changes == (set(), {1}, set())
     press("Ctrl+Z")
-    assert lab.genome == source.genome
+    assert network.genome == source.genome
     press("Ctrl+Shift+Z")
-    click(lab.admit_button)
+    click(network.admit_button)
     settle(window)
     assert (grow.selected.genome, grow.selected.parents) == (edited, (source.id,))
     assert (
@@ -145,12 +147,12 @@ def test_the_lab(window, grow):
 
 
 def test_switching_a_link_off_and_pruning(window, grow):
-    lab, links = grow.lab, grow.lab.genome.link_count
-    lab.graph.setFocus()
+    network, links = grow.network, grow.network.genome.link_count
+    network.graph.setFocus()
     press("End")
-    click(lab.editor.enabled, QPointF(6, lab.editor.enabled.height() / 2))
-    click_tool(window, lab.prune)
-    assert lab.genome.link_count == links - 1
+    click(network.editor.enabled, QPointF(6, network.editor.enabled.height() / 2))
+    click_tool(window, network.prune)
+    assert network.genome.link_count == links - 1
 
 
 def test_the_layout_stays_still_as_a_genome_grows():
@@ -185,7 +187,7 @@ def test_drawing_a_target(window, grow):
 def test_the_playground_runs_on_and_can_be_painted(window, grow):
     press("Ctrl+G")
     playground = grow.findChild(PlaygroundWindow)
-    playground.rows.setValue(40)
+    playground.grid.rows.setValue(40)
     playground._speed.setValue(60)
     until(lambda: playground.steps > 35)
     focus(playground)
@@ -197,7 +199,8 @@ def test_the_playground_runs_on_and_can_be_painted(window, grow):
 
 
 def test_free_mode(window):
-    window.start_page.free_wanted.emit()
+    buttons = window.start_page.findChildren(QPushButton)
+    click(next(button for button in buttons if "by taste" in button.text()))
     settle(window)
     grow, tiles = window.grow, window.grow.population.tiles
     parent = tiles.individuals[6]
@@ -205,7 +208,7 @@ def test_free_mode(window):
     press("Return")
     settle(window)
     assert len(tiles.individuals) == 15 and tiles.individuals[-1] == parent
-    assert not grow.run_action.isEnabled()
+    assert not grow.controls.run.isEnabled()
     before = tiles.grab().toImage()
     until(lambda: tiles.grab().toImage() != before, 5)
 

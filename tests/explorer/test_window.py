@@ -1,5 +1,7 @@
 import subprocess
 import sys
+import time
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -15,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.projects.run import Run
-from explorer import dialogs, places
+from explorer import compiler, dialogs, places
 from tests.explorer.driving import RIGHT, click, focus, menu_action, press, settle, until
 from tests.explorer.monkey import Monkey
 from widgets.theme import colours
@@ -133,9 +135,40 @@ def test_the_theme_and_the_help(window, grow):
     assert "Ctrl+Shift+R" in window.findChild(QTextBrowser).toPlainText()
 
 
-def test_it_fits_a_small_screen_and_every_control_has_a_name(window, breed, grow):
-    # 1280×720 at 150%.
-    assert window.minimumSizeHint().width() <= 853 and window.minimumSizeHint().height() <= 480
+def test_it_fits_1280_by_720_at_150_percent_with_everything_open(window, breed, grow):
+    for height in (550, 450):  # the filmstrip folds on the way
+        window.resize(853, height)
+        settle(window)
+    for workspace in (breed, grow):
+        window.show_page(workspace)
+        window.say("A remark.")
+        workspace.network.graph.select(0)
+        settle(window)
+        assert not workspace.setup.isVisible()
+        press("F9")
+        workspace.network.editor.bias.box.setValue(3)
+        for tab in range(workspace.tabs.count()):
+            workspace.tabs.setCurrentIndex(tab)
+            settle(window)
+            assert workspace.setup.isVisible() and window.size().toTuple() == (853, 450)
+
+
+def test_a_run_waits_for_the_first_compile_and_can_be_cancelled(window, monkeypatch):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
+        stand_in = SimpleNamespace(is_alive=lambda: process.poll() is None, join=time.sleep)
+        monkeypatch.setitem(compiler._under_way, "automata", (stand_in, 0))
+        click(window.start_page.cards["swiss-morphogenesis"])
+        until(lambda: "Compiling" in window.activity.text.text())
+        window.activity.cancel.trigger()
+        settle(window)
+        assert window.grow.session.snapshot is None
+        press("Ctrl+2")
+        process.communicate(b"\n")
+    settle(window)
+    assert window.grow.session.snapshot and not window.banner.text
+
+
+def test_every_control_has_a_name(window, breed, grow):
     unnamed = [
         widget
         for widget in window.findChildren(QWidget)

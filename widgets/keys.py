@@ -1,0 +1,39 @@
+"""What a key means, the same in every view."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+
+
+def direction_of(event: QKeyEvent) -> tuple[int, int] | None:
+    """Across and down, for an arrow key."""
+    return _ARROWS.get(Qt.Key(event.key()))
+
+
+def moved_by(event: QKeyEvent, index: int, columns: int, count: int) -> int | None:
+    """Where an arrow key, Home or End leads in a grid; None for any other key."""
+    if direction := direction_of(event):
+        index += direction[0] + direction[1] * columns
+    elif event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End):
+        index = count if event.key() == Qt.Key.Key_End else 0
+    else:
+        return None
+    return min(max(index, 0), count - 1) if count else None
+
+
+def zoom_of(event: QKeyEvent) -> float | None:
+    return {"+": 1.25, "=": 1.25, "-": 0.8}.get(event.text())
+
+
+def is_shifted(event: QKeyEvent) -> bool:
+    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+
+
+def is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat()
