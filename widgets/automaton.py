@@ -76,6 +76,7 @@ class AutomatonView(QWidget):
 
     def resizeEvent(self, event: object) -> None:
         self._side.setFixedWidth(int(np.clip(self.width() / 5, *_SIDE_WIDTHS)))
+        self.filmstrip.fit()
 
     def add_viewer(self, viewer: "Viewer") -> None:
         """For solids. Without one their layers are shown side by side."""

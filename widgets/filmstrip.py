@@ -66,6 +66,10 @@ class Filmstrip(QWidget):
         return min(self._grid()[1], _LARGEST) + _SCORE_HEIGHT + 2 * _GAP
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.fit()
+
+    def fit(self) -> None:
+        """To its own width and the window's height."""
         self.setFixedHeight(math.ceil(self._row_height() * (_MOST_FRAMES // self._grid()[0])))
 
     def box_of(self, step: int) -> QRectF:

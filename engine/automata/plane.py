@@ -18,6 +18,8 @@ from engine.kernels import inner_kernel, kernel, signed
 
 REPLICAS = 3
 IMPERFECT_PENALTY = 0.9
+_LARGE_WINDOW = 800
+"""In cells. Above it, matching a run of equal cells at once repays counting the states first."""
 
 
 class Plane(NamedTuple):
@@ -146,6 +148,19 @@ def step_plane(rule: Rule, plane: Plane, colony: Colony) -> Colony:
 
 
 @kernel
+def _running_counts(flat: Cells, states: int) -> NDArray[np.uint8]:
+    """How often each state comes before each place. They wrap round, as only differences count."""
+    counts = np.empty((states, len(flat) + 1), np.uint8)
+    for state in range(states):
+        count, running = 0, counts[state]
+        for i in range(len(flat)):
+            running[i] = count
+            count += flat[i] == state
+        running[len(flat)] = count
+    return counts
+
+
+@kernel
 def placement_matches(plane: Plane, cells: Cells) -> NDArray[np.uint16]:
     """Correct cells for each placement of the window that touches `cells`.
 
@@ -156,16 +171,27 @@ def placement_matches(plane: Plane, cells: Cells) -> NDArray[np.uint16]:
     rows, stride = cells.shape[0] + window_rows - 1, cells.shape[1] + window_columns - 1
     flat = _spread_out(cells, window_rows - 1, window_columns - 1)
     matches = np.zeros(rows * stride, np.uint16)
+    counts = _running_counts(flat, signed(window.max()) + 1 if window.size > _LARGE_WINDOW else 0)
     along_row = np.empty(len(flat) - window_columns + 1, np.uint8)
     for row in range(window_rows):
         if plane.first_like[row] != row:
             continue
         for i in range(len(along_row)):
             along_row[i] = 0
-        for column in range(window_columns):
-            wanted, shifted = window[row, column], flat[column:]
-            for i in range(len(along_row)):
-                along_row[i] = np.uint8(along_row[i] + np.uint8(shifted[i] == wanted))
+        column = 0
+        while column < window_columns:
+            wanted, end = window[row, column], column + 1
+            while wanted < len(counts) and end < window_columns and window[row, end] == wanted:
+                end += 1
+            if end - column > 1:
+                before, after = counts[wanted, column:], counts[wanted, end:]
+                for i in range(len(along_row)):
+                    along_row[i] = np.uint8(along_row[i] + np.uint8(after[i] - before[i]))
+            else:
+                shifted = flat[column:]
+                for i in range(len(along_row)):
+                    along_row[i] = np.uint8(along_row[i] + np.uint8(shifted[i] == wanted))
+            column = end
         for twin in range(row, window_rows):
             if plane.first_like[twin] == row:
                 shifted = along_row[twin * stride :]

@@ -6,7 +6,17 @@ import sys
 
 from tests.benchmarks import measuring
 
-PARTS = ["scoring", "paper", "search", "shapes", "projects", "studies", "window", "scale"]
+PARTS = [
+    "scoring",
+    "paper",
+    "search",
+    "shapes",
+    "projects",
+    "studies",
+    "window",
+    "scale",
+    "commands",
+]
 ON_REQUEST = ["kills", "stress"]
 
 wanted = sys.argv[1:] or PARTS

@@ -13,7 +13,7 @@ from engine.projects.run import Run
 from tests.benchmarks.measuring import duration, peak_megabytes, show, timed
 from tests.benchmarks.shapes import lumpy_ring, next_gallery, start
 from tests.benchmarks.window import at_full_pace, lateness, open_window
-from tests.explorer.driving import pause, settle
+from tests.explorer.driving import pause, press, settle
 from tests.samples import advanced, grow_recipe, rule_of
 
 
@@ -101,6 +101,15 @@ def main():
         with open_window() as window:
             at_full_pace(window, grow_recipe(population=2000), 4)
             at_full_pace(window, GrowRecipe(seed=0, problem=large_pattern(64)), 4)
+            copying = large_pattern(64).changed(goal="replication", steps=None)
+            recipe = grow_recipe(population=8).changed(problem=copying)
+            window.grow.start(recipe, run=False)
+            lateness("replicating the 64×64 pattern", lambda: settle(window))
+            window.grow.setFocus()
+            lateness(
+                "  stepping through it",
+                lambda: [(press(key), pause(50)) for key in ("End", "Left", "Left", "Home")],
+            )
             lateness(
                 "opening 100,000 generations",
                 lambda: (window.open(folder / "100000.cppn"), settle(window)),

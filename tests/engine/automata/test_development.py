@@ -9,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 from engine.automata import task as task_module
 from engine.automata.development import develop
 from engine.automata.patterns import Pattern, centred, cropped
+from engine.automata.plane import placement_matches, plane_of
 from engine.automata.playground import Playground, Reasons
 from engine.automata.problems import Problem, problem_named
 from engine.automata.task import AutomatonTask
@@ -190,3 +191,14 @@ def test_a_genome_for_another_problem_is_refused():
         develop(solution("tricolor-morphogenesis"), SWISS)
     with pytest.raises(UserError, match="wrong inputs"):
         develop(solution("swiss-morphogenesis"), SWISS.changed(wiring=Wiring(position=True)))
+
+
+@pytest.mark.parametrize("run", [1, 3, 30])
+def test_a_large_window_is_matched_as_a_small_one_is(run):
+    rng = np.random.default_rng(run)
+    pattern, cells = (
+        rng.integers(0, 4, (30, n // run), np.uint8).repeat(run, 1) for n in (30, 300)
+    )
+    plane = plane_of(pattern, Wiring(), 4)
+    seen = np.lib.stride_tricks.sliding_window_view(np.pad(cells, 31), (32, 32))
+    assert (placement_matches(plane, cells) == (seen == plane.window).sum(axis=(2, 3))).all()
