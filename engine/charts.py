@@ -35,10 +35,13 @@ def render(chart: Chart, kind: str) -> bytes:
         axes = figure.subplots()
         marker = "o" if np.size(chart.xs) < 20 else ""
         for (label, ys), colour in zip(chart.curves.items(), chart.colours, strict=False):
-            axes.plot(chart.xs, ys, label=label, color=colour, marker=marker, markersize=4)
+            axes.plot(
+                chart.xs, ys, label=label, clip_on=False, color=colour, marker=marker, markersize=4
+            )
         title = "".join(filter(str.isprintable, chart.title))
         axes.set(title=title, xlabel=chart.x_label, ylabel=chart.y_label)
-        axes.locator_params(axis="x", integer=True)
+        axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+        axes.set_ylim(0, 1.05 * max(1.0, *(float(np.max(ys)) for ys in chart.curves.values())))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         axes.legend(frameon=False)
