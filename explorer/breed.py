@@ -42,6 +42,7 @@ from widgets.images import heat_image
 from widgets.opengl import opengl
 
 _THUMBNAIL_PIXELS = 128
+_LOW = 520
 _TILE_FACES = {"software": 20_000, "hardware": 150_000}
 
 
@@ -85,7 +86,7 @@ class BreedWorkspace(Workspace):
         self._follow_turning()
         self.setFocusProxy(self.gallery)
 
-        self._network_in_front = False
+        self._tabs_enlarged = False
         self.tabs.currentChanged.connect(self._share_height)
         self.gallery.inspected.connect(self.inspect)
         self.gallery.toggled.connect(self.toggle)
@@ -282,11 +283,12 @@ class BreedWorkspace(Workspace):
                 form.show_values(recipe.source)
 
     def _share_height(self) -> None:
-        """The network needs the larger share, and the other tabs leave it to the object."""
-        in_front = self.tabs.currentWidget().isAncestorOf(self.network)
-        if in_front != self._network_in_front:
-            self._network_in_front = in_front
-            self._right.setSizes(sorted(self._right.sizes(), reverse=not in_front))
+        """The network needs the larger share, as does Print in a low window."""
+        page = self.tabs.currentWidget()
+        is_low = page is self.phenotype.printing and self.height() < _LOW
+        if (needed := is_low or page.isAncestorOf(self.network)) != self._tabs_enlarged:
+            self._tabs_enlarged = needed
+            self._right.setSizes(sorted(self._right.sizes(), reverse=not needed))
 
     def _follow_turning(self) -> None:
         self.gallery.keep_turning(self.turn_action.isChecked())

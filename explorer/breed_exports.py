@@ -114,7 +114,7 @@ def further_uses(breed: "BreedWorkspace") -> Actions:
     def resolutions() -> None:
         if nursery := breed.nursery:
             experiment(
-                "Resolution series",
+                "Resolution series of the original",
                 lambda progress: experiments.resolution_series(nursery.seed, progress=progress),
             )
 

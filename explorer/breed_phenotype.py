@@ -1,25 +1,28 @@
-"""The large view of the selected object: at once at the gallery's resolution, then sharper."""
+"""The large view of the selected object: at once at the gallery's resolution, then as exported."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.cppn.genome import Genome
 from engine.progress import Progress
 from engine.shapes.nursery import ShapeNursery
-from engine.shapes.printability import Printability, inspect, measure
-from engine.shapes.settings import ExportOptions
+from engine.shapes.printability import (
+    Printability,
+    inspect,
+    measure,
+    millimetres_per_unit,
+    resolution_for,
+)
 from engine.shapes.surface import Surface, cubes_of
 from engine.shapes.workspace import Shape
 from explorer.printing import PrintPanel
 from explorer.worker import Worker
-from widgets.controls import Caption, action, column, label, row, slider, tool_button
+from widgets.controls import Caption, action, column, label, slider, tool_button
 from widgets.viewer import Viewer
 
-SHARP_RESOLUTION = 128
 _SHARPEN_MILLISECONDS = 250
 
 
@@ -48,15 +51,17 @@ class BreedPhenotype(QWidget):
         self.cut.setToolTip(
             "Cuts the object open. The bands are its field, orange inside and blue outside"
         )
-        self.cut.setFixedWidth(90)
+        self.cut.setFixedWidth(64)
         self.cut.valueChanged.connect(self._show_cut)
         self.printing.changed.connect(self._refresh)
         self._sharpener = QTimer(self, singleShot=True, interval=_SHARPEN_MILLISECONDS)
         self._sharpener.timeout.connect(self._sharpen)
-        self.setLayout(
-            column(self.viewer, row(self.measures, label("Cut", "muted"), self.cut), grows=0)
-        )
-        self.buttons = [tool_button(self.cubes), tool_button(self.ghost)]
+        self.setLayout(column(self.viewer, self.measures, grows=0))
+        self.buttons = [
+            label("Cut", "muted"),
+            self.cut,
+            *map(tool_button, (self.cubes, self.ghost)),
+        ]
 
     @property
     def settled(self) -> bool:
@@ -79,59 +84,47 @@ class BreedPhenotype(QWidget):
         self._slow.cancel("sharpen")
         self._sharpener.stop()
         if self._nursery and self._genome:
-            self._order(self._quick, "shape", self._nursery.resolution, None)
+            self._quick.submit(self._builder(False), self._show, key="shape", interrupt=False)
             self._sharpener.start()
 
     def _sharpen(self) -> None:
+        checking = self.printing.isVisible()
         if self._quick.has("shape"):
             self._sharpener.start()
-        elif self._nursery and self.printing.isVisible():
-            self._order(self._slow, "sharpen", self._nursery.resolution, self.printing.options())
-        elif (
-            self._nursery
-            and not self.cubes.isChecked()
-            and self._nursery.resolution < SHARP_RESOLUTION
-        ):
-            self._order(self._slow, "sharpen", SHARP_RESOLUTION, None)
+        elif self._genome and (checking or not self.cubes.isChecked()):
+            text = "Checking the print" if checking else ""
+            self._slow.submit(self._builder(True), self._show, key="sharpen", label=text)
 
-    def _order(
-        self, worker: Worker, key: str, resolution: int, printing: ExportOptions | None
-    ) -> None:
-        nursery, genome, cubes = self._nursery, self._genome, self.cubes.isChecked()
-        if nursery is None or genome is None:
-            return
+    def _builder(self, sharp: bool) -> Callable[[Progress], _Look]:
+        """The sharp look is the very solid that an export would write."""
+        nursery, genome, options = self._nursery, self._genome, self.printing.options()
+        assert nursery and genome
+        workspace, cubes = nursery.workspace, self.cubes.isChecked()
+        checking = sharp and self.printing.isVisible()
+        resolution = resolution_for(workspace, options) if sharp else nursery.resolution
         other = self._parent or (nursery.original if self.ghost.isChecked() else None)
 
         def build(progress: Progress) -> _Look:
-            workspace = nursery.workspace
             ghost = workspace.shape(other, nursery.resolution, progress).surface if other else None
-            if printing:
-                check = inspect(workspace, genome, printing, progress)
+            if checking:
+                check = inspect(workspace, genome, options, progress)
                 return _Look(check.shape, check.shape.surface, ghost, str(check.measures), check)
-            shape = workspace.shape(genome, resolution, progress)
-            surface = cubes_of(shape.field) if cubes else shape.surface
-            return _Look(
-                shape,
-                surface,
-                ghost,
-                str(measure(shape, nursery.seed.millimetres)) if shape.parts else "Empty",
+            shape, caption = (
+                workspace.shape(genome, resolution, progress, options.flat_base),
+                "Empty",
             )
+            if shape.parts:
+                measures = measure(shape, millimetres_per_unit(workspace, shape, options))
+                caption = str(measures) if sharp else f"≈ {measures}"
+            return _Look(shape, cubes_of(shape.field) if cubes else shape.surface, ghost, caption)
 
-        worker.submit(
-            build,
-            self._show,
-            key=key,
-            interrupt=worker is self._slow,
-            label="Checking the print" if printing else "",
-        )
+        return build
 
     def _show(self, look: _Look) -> None:
         self.look = look
-        thin: NDArray[np.bool_] | None = look.check.thin if look.check else None
-        self.viewer.show_surface(look.surface, thin)
+        self.viewer.show_surface(look.surface, look.check.thin if look.check else None)
         self.viewer.show_ghost(look.ghost)
-        is_rough = len(look.shape.field) < SHARP_RESOLUTION and not look.check
-        self.measures.setText("≈ " * is_rough + look.caption)
+        self.measures.setText(look.caption)
         self.printing.show_check(look.check)
         self._show_cut()
 

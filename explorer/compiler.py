@@ -16,7 +16,6 @@ from engine.kernel_cache import completion_mark, share_compiled
 from engine.progress import Progress, unwatched
 
 Package = Literal["automata", "shapes"]
-COMPILING = "Compiling for this computer, which is needed only once"
 _under_way: dict[Package, tuple[BaseProcess, float]] = {}
 
 

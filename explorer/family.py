@@ -50,6 +50,7 @@ class Family(QObject):
         self._buttons = holding(row(self.branch, self._recover_button, self._hint))
         self.lineage_page = holding(column(self.lineage, self._buttons, margin=6, grows=0))
         self.favourites_page = holding(column(self.favourites, margin=6))
+        self.lineage_page.setMinimumHeight(44)
         self.lineage_page.installEventFilter(self)
         for view in (self.lineage, self.favourites):
             view.inspected.connect(self.inspected)

@@ -21,15 +21,19 @@ def show_findings(
     sheet = Picture(title)
     sheet.show_image(image_of(np.asarray(findings.sheet.convert("RGBA"))))
     curves = {name: np.asarray(values, float) for name, values in chart.curves.items()}
-    plot = Plot(f"By {chart.x_label}:", dict(zip(curves, ("accent", "negative"), strict=True)))
-    plot.show_lines(
-        np.asarray(chart.xs, float), curves, max(1.0, *(ys.max() for ys in curves.values()))
-    )
+    groups = {name: [name] for name in curves}
+    plots = row()
+    for heading, names in ({chart.y_label: [*curves]} if findings.one_axis else groups).items():
+        roles = dict(zip(names, ("accent", "negative"), strict=False))
+        plot = Plot(f"By {chart.x_label}{f', {heading}' * findings.one_axis}:", roles)
+        top = np.ceil(max(curves[name].max() for name in names))
+        plot.show_lines(np.asarray(chart.xs, float), {n: curves[n] for n in names}, max(1.0, top))
+        plot.setFixedHeight(170)
+        plots.addWidget(plot)
     buttons = row(
         STRETCH, push_button("Close", window.close), push_button("Save…", save, primary=True)
     )
-    layout = column(sheet, plot, buttons, margin=10, grows=0)
-    plot.setFixedHeight(170)
+    layout = column(sheet, plots, buttons, margin=10, grows=0)
     window.setLayout(layout)
-    window.resize(min(1100, parent.width()), 460)
+    window.resize(min(1100, parent.width()), min(460, parent.height()))
     window.show()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QWidget
 
@@ -148,6 +148,15 @@ class MainWindow(QMainWindow):
         self.menus.show_for(workspace)
         page.setFocus()
         self._show_title()
+
+    def showEvent(self, event: object) -> None:
+        self.windowHandle().installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Once there is a 3D view, Qt no longer restores what a menu or dialog had covered."""
+        if event.type() == QEvent.Type.Expose:
+            self.update()
+        return False
 
     def resizeEvent(self, event: object) -> None:
         self._toolbars.fit()

@@ -38,9 +38,12 @@ class Menus:
         ]
         self._dark = action(window, "&Dark theme", self._switch_theme, "Ctrl+L", checkable=True)
         self._dark.setChecked(colours() is DARK)
-        self._next_panel = action(
-            window, "&Next panel", lambda: focus_next_view(window.pages), "F6"
-        )
+        self._focusing = [
+            action(window, "&Next panel", lambda: focus_next_view(window.pages), "F6"),
+            action(
+                window, "&Previous panel", lambda: focus_next_view(window.pages, True), "Shift+F6"
+            ),
+        ]
         bar = window.menuBar()
         self._file, self._edit, self._evolve, self._view, help_menu = (
             bar.addMenu(name) for name in ("&File", "&Edit", "E&volve", "Vie&w", "&Help")
@@ -71,7 +74,7 @@ class Menus:
         _fill(self._edit, workspace.edit_actions if workspace else [])
         _fill(self._evolve, workspace.evolve_actions if workspace else [])
         _fill(self._export, workspace.exporter.actions if workspace else [])
-        own = [self._next_panel, *workspace.view_actions, None] if workspace else []
+        own = [*self._focusing, *workspace.view_actions, None] if workspace else []
         _fill(self._view, [*self.pages, None, *own, self._dark, self._window.activity.cancel])
         for each in self._saving:
             each.setEnabled(workspace is not None)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from engine.automata.playground import Playground
 
 LARGEST_SIDE = 256
+_HINT = f"{PAINTING_HINT} Space plays, → steps, Home restarts and Delete clears."
 
 
 class PlaygroundWindow(QDialog):
@@ -54,12 +55,16 @@ class PlaygroundWindow(QDialog):
             ),
         ]
         self.addActions(buttons)
-        top = row(*map(tool_button, buttons), label("Speed", "muted"), self._speed, self._caption)
+        tools = [tool_button(button) for button in buttons]
+        for tool in tools:
+            tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space plays, and each has its own key
+        top = row(*tools, label("Speed", "muted"), self._speed, self._caption)
         bottom = row(self._palette, STRETCH, self.grid)
         self.setLayout(
-            column(top, self.cells, bottom, label(PAINTING_HINT, "muted", True), margin=10, grows=1)
+            column(top, self.cells, bottom, label(_HINT, "muted", True), margin=10, grows=1)
         )
         self.resize(560, min(620, self.screen().availableGeometry().height() - 40))
+        self.cells.setFocus()
         self._restart()
         self._follow_play()
 

@@ -21,14 +21,16 @@ class PrintPanel(QWidget):
         super().__init__()
         self.numbers = SettingsForm(ExportOptions, "height", "resolution", "thinnest_wall")
         self.base = SettingsForm(ExportOptions, "flat_base", ends={"flat_base": ("none", "half")})
-        self.verdict = label(wrap=True)
+        self.verdict, self._notes = label(wrap=True), label(role="muted", wrap=True)
         self.forms = (self.numbers, self.base)
         for form in self.forms:
             form.edited.connect(self.changed)
         button = push_button("Export…", self.export_wanted.emit, primary=True)
         top = row(self.verdict, column(button, STRETCH))
         top.setStretch(0, 1)
-        self.setLayout(column(scrolling(column(top, self.numbers, self.base, STRETCH)), margin=8))
+        self.setLayout(
+            column(scrolling(column(top, self.numbers, self.base, self._notes, STRETCH)), margin=8)
+        )
 
     def options(self) -> ExportOptions:
         return ExportOptions(**self.numbers.values(), **self.base.values())
@@ -45,10 +47,12 @@ class PrintPanel(QWidget):
         if thin < 0.001:
             lines.append("✓ Nothing is too thin.")
         else:
-            lines.append(f"✗ {max(thin, 0.01):.0%} of it is too thin (red); try a greater height.")
+            amount = "A few spots are" if thin < 0.01 else f"{thin:.0%} of it is"
+            lines.append(f"✗ {amount} too thin (red); try a greater height.")
         if measures.parts > 1:
             lines.append(f"It is in {measures.parts} separate parts.")
-        self.verdict.setText("\n".join([*lines, *check.notes]))
+        self.verdict.setText("\n".join(lines))
+        self._notes.setText("\n".join(check.notes))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.changed.emit()

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QLayout, QListWidget, QWidget
 
@@ -28,13 +29,16 @@ class StartPage(QWidget):
         self._recent: list[Path] = []
         self.recent = named(QListWidget(), "Recent projects")
         self.recent.setFrameShape(QListWidget.Shape.NoFrame)
-        self.recent.setMinimumHeight(44)
+        self.recent.setFlow(QListWidget.Flow.LeftToRight)
+        self.recent.setObjectName("recent")
+        self.recent.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.recent.setSpacing(3)
+        self.recent.setFixedHeight(self.fontMetrics().height() + 24)
         self.recent.itemActivated.connect(self._open_recent)
         self.recent.itemClicked.connect(self._open_recent)
-        self._recent_panel = panel(label("Go on with earlier work", "heading"), self.recent)
-        self._recent_panel.setMaximumHeight(130)
+        self._recent_panel = panel(row(label("Earlier work", "heading"), self.recent))
         sections = row(self._grow_panel(), self._breed_panel())
-        self.setLayout(column(scrolling(column(sections, self._recent_panel, grows=0))))
+        self.setLayout(column(scrolling(sections), self._recent_panel, grows=0))
 
     def _grow_panel(self) -> QWidget:
         starts, solved = [], []

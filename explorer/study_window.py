@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QFormLayout,
+    QLabel,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -88,17 +89,21 @@ class StudyWindow(QDialog):
         self._bar = named(QProgressBar(textVisible=False), "Progress")
         self._count = Caption()
 
+        searching = row(label("Search"), self.search)
+        searching.setStretch(1, 1)
         settings = column(
             label("Problems", "heading"),
             self.problems,
-            row(label("Search"), self.search),
+            searching,
             self.plan,
             self.limits,
             Fold("Where to run", where),
             grows=1,
         )
         side = panel(scrolling(settings), row(self.start, self.cancel), grows=0)
-        side.setFixedWidth(260)
+        side.setFixedWidth(300)
+        for title in side.findChildren(QLabel):
+            title.setMinimumWidth(title.fontMetrics().horizontalAdvance("Generations "))
         lists = holding(row(self.groups, self.runs))
         lists.setMaximumHeight(170)
         results = panel(self.plot, lists, row(self._count, self.report), self._bar, grows=0)
@@ -196,6 +201,7 @@ class StudyWindow(QDialog):
             return
         while self._arrivals:
             self.results.append(self._arrivals.popleft())
+        self.results.sort(key=lambda result: result.trial.recipe.seed)
         self._groups, current = grouped(self.results), max(0, self.groups.currentRow())
         for index, group in enumerate(self._groups):
             item = self.groups.item(index) or QListWidgetItem(self.groups)

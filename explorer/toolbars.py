@@ -33,7 +33,6 @@ class Toolbars:
             workspace.redo_action,
             workspace.back_action,
             workspace.forward_action,
-            workspace.setup_action,
         )
         for tool in workspace.tools:
             if not isinstance(tool, QAction):
@@ -49,7 +48,7 @@ class Toolbars:
                 make_primary(button, tool)
             elif tool in plain:
                 button.setToolButtonStyle(_ICON_ONLY)
-            else:
+            elif tool is not workspace.setup_action:  # a narrow window hides the settings
                 self._shrinkable.append(button)
         self.fit()
 

@@ -22,6 +22,7 @@ from widgets.keys import is_enter
 from widgets.theme import set_icon
 
 _BREEDING = "Breeding"
+_COMPILING = "Compiling for this computer. It takes about half a minute, and is needed only once."
 
 
 class Workspace(QWidget):
@@ -84,7 +85,7 @@ class Workspace(QWidget):
             self.network.admit,
         ]
         self.setup_action = action(
-            self, "Side panel", self._show_setup, "F9", "dock-left", checkable=True
+            self, "Settings", self._show_setup, "F9", "dock-left", checkable=True
         )
         self.setup_action.setChecked(True)
         self._is_narrow = False
@@ -154,9 +155,9 @@ class Workspace(QWidget):
             compiler.wait_for(self.kernels, progress)
             return make(stage(progress, 1, 1) if waits else progress)
 
-        self.session.begin(when_compiled, compiler.COMPILING if waits else label, then)
+        self.session.begin(when_compiled, "Compiling" if waits else label, then)
         if waits:
-            self.said.emit(f"{compiler.COMPILING} and takes about half a minute…")
+            self.said.emit(_COMPILING)
         elif self.session.snapshot is None:  # the panels are empty, so say why
             self.said.emit(f"{label}…")
 
@@ -185,6 +186,10 @@ class Workspace(QWidget):
         if snapshot is None:
             return
         if individual != self.selected:
+            if self.selected and self.network.is_edited:
+                self.said.emit(
+                    f"Your edit stays with {self.selected.label}, which is in the lineage."
+                )
             self.selected = individual
             self.network.show_individual(individual, snapshot.parent_of(individual))
             if self.network.genome and (

@@ -45,6 +45,7 @@ class AutomatonView(QWidget):
         self.cut = slider("Cut", 1)
         self.cut.valueChanged.connect(self._refresh)
         self._cutting = holding(row(label("Cut", "muted"), self.cut))
+        self._cutting.hide()
         self._target_title = label("Target", "muted")
         self._timer = QTimer(self, interval=160)
         self._timer.timeout.connect(
@@ -60,7 +61,7 @@ class AutomatonView(QWidget):
         self._stage = QStackedWidget()
         self._stage.addWidget(self.cells)
         beside = column(self._target_title, self.target, self.decision, self._cutting)
-        beside.setStretch(1, 4)
+        beside.setStretch(1, 3)
         beside.setStretch(2, 5)
         self._side = holding(beside)
         self._side.setFixedWidth(_SIDE_WIDTHS[0])

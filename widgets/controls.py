@@ -7,6 +7,8 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
     QBoxLayout,
     QFrame,
     QHBoxLayout,
@@ -73,10 +75,17 @@ def action(
     name, _, key = text.replace("&", "").partition("\t")
     result.setIconText(name.rstrip("…"))
     result.setToolTip(f"{name} ({key or shortcut})" if key or shortcut else name)
+    result.triggered.connect(_confirm_typing)
     result.triggered.connect(lambda: slot())
     if icon:
         set_icon(result, icon)
     return result
+
+
+def _confirm_typing() -> None:
+    """A shortcut or a toolbar leaves the focus in a number that Enter has not yet confirmed."""
+    if isinstance(box := QApplication.focusWidget(), QAbstractSpinBox):
+        box.interpretText()
 
 
 def tool_button(source: QAction, with_text: bool = False) -> QToolButton:

@@ -48,6 +48,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.scene().sigMouseClicked.connect(
             lambda click: self.picked.emit(item.vb.mapSceneToView(click.scenePos()).x())
         )
+        self.setRange(xRange=(0, 10), yRange=(0, 1))
         self.restyle()
 
     def restyle(self) -> None:

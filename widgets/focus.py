@@ -34,11 +34,12 @@ class FocusRing(QWidget):
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 5, 5)
 
 
-def focus_next_view(page: QWidget) -> None:
+def focus_next_view(page: QWidget, backward: bool = False) -> None:
     """Like Tab, but past the buttons and settings."""
     views = {ring.parent() for ring in page.findChildren(FocusRing)}
+    neighbour = QWidget.previousInFocusChain if backward else QWidget.nextInFocusChain
     widget = start = QApplication.focusWidget() or page
-    while (following := widget.nextInFocusChain()) and following is not start:
+    while (following := neighbour(widget)) and following is not start:
         widget = following
         if (
             widget in views

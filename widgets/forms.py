@@ -142,8 +142,6 @@ class SettingsForm(QWidget):
         spin.valueChanged.connect(self.edited)
 
         def read() -> float | None:
-            if spin.hasFocus():
-                spin.interpretText()  # typed, but not yet confirmed with Enter
             if optional and spin.value() == spin.minimum():
                 return None
             return round(spin.value()) if whole else spin.value()

@@ -26,7 +26,7 @@ from engine.cppn.genome import ACTIVATION_CODES, Genome, Link
 from engine.files import replacing
 from widgets.focus import FocusRing
 from widgets.graph_layout import Slot, hidden_slots, positions
-from widgets.keys import moved_by, zoom_of
+from widgets.keys import direction_of, moved_by, zoom_of
 from widgets.theme import colours, faded, state_colours
 
 Gene = int | tuple[int, int]
@@ -61,7 +61,7 @@ class NetworkGraph(QWidget):
         self.setMouseTracking(True)
         FocusRing(self)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(160, 44)
+        self.setMinimumSize(160, 40)
         self.genome: Genome | None = None
         self.selected: Gene | None = None
         self.changes = Difference(set(), set(), set())
@@ -293,11 +293,9 @@ class NetworkGraph(QWidget):
         self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        genes = self._genes()
-        current = genes.index(self.selected) if self.selected is not None else -1
-        if (index := moved_by(event, current, 1, len(genes))) is not None:
-            self.select(genes[index])
-            if not QRectF(self.rect()).contains(centre := self.centre_of(genes[index])):
+        if (gene := self._gene_after(event)) is not None:
+            self.select(gene)
+            if not QRectF(self.rect()).contains(centre := self.centre_of(gene)):
                 self._pan += QRectF(self.rect()).center() - centre
         elif factor := zoom_of(event):
             focus = (
@@ -308,6 +306,18 @@ class NetworkGraph(QWidget):
             self._zoom_about(focus, factor)
         else:
             event.ignore()
+
+    def _gene_after(self, event: QKeyEvent) -> Gene | None:
+        """Left and right follow the links, heaviest first; up and down go through every gene."""
+        gene, (across, _) = self.selected, direction_of(event) or (0, 0)
+        if across and isinstance(gene, tuple):
+            return gene[across > 0]
+        if across and gene is not None:
+            onward = [ends for ends in self._links if ends[across < 0] == gene]
+            return max(onward, key=lambda ends: abs(self._links[ends].weight), default=gene)
+        genes = self._genes()
+        index = moved_by(event, -1 if gene is None else genes.index(gene), 1, len(genes))
+        return None if index is None else genes[index]
 
 
 def _curve(start: QPointF, end: QPointF) -> QPainterPath:

@@ -100,6 +100,7 @@ class PatternEditor(QDialog):
             )
         )
         self.resize(580, min(480, parent.window().height()))
+        self.cells.setFocus()
         if remark:
             self._banner.say(remark)
         self._refresh()

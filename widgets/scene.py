@@ -35,7 +35,7 @@ class Scene(QWidget):
         super().__init__()
         self.setAccessibleName(name)
         FocusRing(self)
-        self.setMinimumSize(120, 50)
+        self.setMinimumSize(120, 40)
         # Multisampling triples the frame time in software.
         samples = 4 if opengl() == "hardware" else 0
         self.plotter = QtInteractor(

@@ -12,6 +12,7 @@ from engine.files import replacing
 
 PALETTE = np.array([ImageColor.getrgb(colour) for colour in STATE_COLOURS], np.uint8)
 _STRIP_COLUMNS, _STRIP_FRAMES = 8, 64
+_GREY = len(STATE_COLOURS) - 1
 _PAPER, _INK = "#e4e7ec", "#30343c"
 
 
@@ -27,9 +28,9 @@ def coloured(frame: Cells, palette: NDArray[np.uint8] = PALETTE) -> NDArray[np.u
 
 
 def layers_of(solid: Cells) -> Cells:
-    """Its layers side by side in one flat frame, from the bottom up, with a cell between them."""
+    """Its layers side by side in one flat frame, from the bottom up, with grey lines between."""
     columns = math.ceil(math.sqrt(len(solid)))
-    padded = np.pad(solid, ((0, -len(solid) % columns), (0, 1), (0, 1)))
+    padded = np.pad(solid, ((0, -len(solid) % columns), (0, 1), (0, 1)), constant_values=_GREY)
     _, height, width = padded.shape
     return (
         padded.reshape(-1, columns, height, width)

@@ -45,13 +45,14 @@ def export_object(
     check_suffix(path)
     suffix, seed = path.suffix.lower(), workspace.seed
     shape = solid_for(workspace, genome, options, stage(progress, 0, 0.7))
-    size, notes = len(shape.field), seed.notes(len(shape.field))
+    size, millimetres = len(shape.field), millimetres_per_unit(workspace, shape, options)
+    notes = seed.notes(size, millimetres)
     unit, place = seed.source.millimetres_per_unit, seed.to_own_coordinates
     if options.height is not None:
         unit = 1000.0 if suffix == ".glb" else 1.0
         low, high = shape.surface.mesh.bounds
         foot = np.append((low + high)[:2] / 2, low[2])
-        scale = millimetres_per_unit(workspace, shape, options) / unit
+        scale = millimetres / unit
         upright = np.array(UPRIGHT["y" if suffix == ".glb" else "z"])
 
         def place(points: Points) -> Points:  # glTF has y up

@@ -51,11 +51,15 @@ def measure(shape: Shape, millimetres: float) -> Measures:
     return Measures(tuple((high - low) * millimetres), mesh.volume * millimetres**3, shape.parts)
 
 
+def resolution_for(workspace: Workspace, options: ExportOptions) -> int:
+    automatic = workspace.seed.resolution_between(USUAL_RESOLUTION, HIGHEST_RESOLUTION)
+    return options.resolution or automatic
+
+
 def solid_for(
     workspace: Workspace, genome: Genome, options: ExportOptions, progress: Progress
 ) -> Shape:
-    automatic = workspace.seed.resolution_between(USUAL_RESOLUTION, HIGHEST_RESOLUTION)
-    shape = workspace.shape(genome, options.resolution or automatic, progress, options.flat_base)
+    shape = workspace.shape(genome, resolution_for(workspace, options), progress, options.flat_base)
     if not shape.parts:
         raise UserError("The object is empty at this resolution.")
     return shape
@@ -80,7 +84,7 @@ def inspect(
         if depth > 1 / size:
             inward = in_voxels(surface.vertices - depth * surface.normals, size)
             thin |= ndimage.map_coordinates(shape.field, inward.T, order=1, cval=-1) < 0
-    notes = workspace.seed.notes(size)
+    notes = workspace.seed.notes(size, millimetres)
     return Printability(shape, measure(shape, millimetres), stands(surface.mesh), thin, notes)
 
 

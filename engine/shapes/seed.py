@@ -116,8 +116,11 @@ class Seed:
     def to_own_coordinates(self, points: Points) -> Points:
         return np.asarray(points @ self._rotation / self._scale + self._centre)
 
-    def notes(self, resolution: int) -> list[str]:
-        """How the replica at this resolution differs from the file."""
+    def notes(self, resolution: int, millimetres: float | None = None) -> list[str]:
+        """How the replica at this resolution differs from the file.
+
+        `millimetres` in a workspace unit is for an object that is not at the file's size.
+        """
         notes = (
             ["Holes in the original were capped."] if self.solid and self.solid.has_holes else []
         )
@@ -127,10 +130,10 @@ class Seed:
             what, wall = "A few details", self._thinnest_wall
         if (needed := _resolution_for(wall)) > resolution:
             fate = "were thickened" if thickened else "may get holes"
-            enough = needed if needed <= HIGHEST_RESOLUTION else f"more than {HIGHEST_RESOLUTION}"
+            remedy = f"; they need {needed}" if needed <= HIGHEST_RESOLUTION else ""
             notes.append(
-                f"{what} of {wall * self.millimetres:.2g} mm are too thin for resolution "
-                f"{resolution} and {fate}; they need {enough}."
+                f"{what} of {wall * (millimetres or self.millimetres):.2g} mm are too thin for "
+                f"resolution {resolution} and {fate}{remedy}."
             )
         return notes
 

@@ -34,6 +34,8 @@ class Findings(NamedTuple):
     chart: Chart
     files: tuple[str, str, str]
     """The names for the sheet, the chart and the chart's numbers."""
+    one_axis: bool = True
+    """Whether the curves measure the same thing."""
 
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -66,7 +68,7 @@ def resolution_series(
         "IoU, or seconds",
         {"IoU": overlaps, "seconds": seconds},
     )
-    return Findings(contact_sheet([tiles], 260), chart, RESOLUTION_FILES)
+    return Findings(contact_sheet([tiles], 260), chart, RESOLUTION_FILES, one_axis=False)
 
 
 def evolvability(

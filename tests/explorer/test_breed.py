@@ -4,7 +4,7 @@ import trimesh
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QInputDialog
+from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMenu
 
 from explorer import dialogs
 from tests.explorer.driving import (
@@ -116,7 +116,7 @@ def test_keys_history_branches_and_favourites(window, breed):
 
 def test_the_viewer(window, breed):
     phenotype = breed.phenotype
-    assert len(phenotype.look.shape.field) == 128 and "mm" in phenotype.measures.text()
+    assert len(phenotype.look.shape.field) == 160 and "mm" in phenotype.measures.text()
     pictures = [pixels(phenotype.viewer)]
     for change in (
         lambda: press("Ctrl+H"),
@@ -203,6 +203,29 @@ def test_a_bred_example_opens_with_its_lineage(window):
         head(window.breed).generation.number == 6
         and len(window.breed.family.lineage.pedigree.columns) >= 4
     )
+
+
+def test_a_closed_menu_leaves_nothing_behind(window, breed):
+    def corner():
+        pause(100)
+        return window.screen().grabWindow(0, window.x(), window.y() + 100, 150, 150).toImage()
+
+    before, menu = corner(), QMenu(window)
+    menu.addActions(breed.evolve_actions[:4])
+    menu.popup(window.mapToGlobal(QPoint(0, 100)))
+    assert corner() != before
+    menu.close()
+    assert corner() == before
+
+
+def test_the_large_view_is_what_will_be_exported(window, breed, answer, tmp_path):
+    breed.phenotype.printing.numbers.widget("height").setValue(30)
+    path = answer(tmp_path / "knight.stl")
+    press("Ctrl+E")
+    settle(window)
+    assert not breed.phenotype.printing.isVisible()
+    assert "× 30.0 mm" in breed.phenotype.measures.text()
+    assert len(breed.phenotype.look.surface.faces) == len(trimesh.load_mesh(path).faces)
 
 
 def test_without_opengl_grow_works_and_breed_says_why_not(open_window, monkeypatch):

@@ -30,6 +30,11 @@ def test_from_the_start_page_to_why_a_rule_works(window):
     reach(grow.network.graph, "F6")
     assert not view.cells.findChild(FocusRing).isVisible()
     press("End")
+    _, target = grow.network.graph.selected
+    press("Right")
+    assert grow.network.graph.selected == target
+    press("Left", "Shift+F6", "F6")
+    assert grow.network.graph.hasFocus() and grow.network.graph.selected[1] == target
     reach(grow.network.editor.weight.slider)
     press("PgUp", "Ctrl+Return")
     settle(window)
