@@ -56,7 +56,7 @@ class BreedWorkspace(Workspace):
         self.nursery: ShapeNursery | None = None
         self._on_show: tuple[object, ...] = ()
         self.setup, self.gallery = BreedSetup(), Gallery()
-        self.phenotype = BreedPhenotype(self.views, self.chores)
+        self.phenotype = BreedPhenotype(self.views, self.chores, self.session.worker)
         self._heading, self._title = Caption("heading"), Caption("heading")
         self.turn_action = action(
             self, "Keep turning", self._follow_turning, "Ctrl+T", "rotate-3d-variant", True

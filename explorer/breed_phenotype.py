@@ -35,9 +35,9 @@ class _Look(NamedTuple):
 
 
 class BreedPhenotype(QWidget):
-    def __init__(self, quick: Worker, slow: Worker) -> None:
+    def __init__(self, quick: Worker, slow: Worker, breeder: Worker) -> None:
         super().__init__()
-        self._quick, self._slow = quick, slow
+        self._quick, self._slow, self._breeder = quick, slow, breeder
         self._nursery: ShapeNursery | None = None
         self._genome: Genome | None = None
         self._parent: Genome | None = None
@@ -89,7 +89,7 @@ class BreedPhenotype(QWidget):
 
     def _sharpen(self) -> None:
         checking = self.printing.isVisible()
-        if self._quick.has("shape"):
+        if not (self._quick.idle and self._breeder.idle):  # the gallery needs the cores first
             self._sharpener.start()
         elif self._genome and (checking or not self.cubes.isChecked()):
             text = "Checking the print" if checking else ""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -41,12 +41,10 @@ def heat_image(values: NDArray[np.floating], outline: NDArray[np.bool_] | None =
 
 
 def fitted(width: float, height: float, within: QRectF) -> QRectF:
-    box = QRectF(
-        within.topLeft(),
-        QSizeF(width, height).scaled(within.size(), Qt.AspectRatioMode.KeepAspectRatio),
-    )
-    box.moveCenter(within.center())
-    return box
+    room_across, room_down = within.width(), within.height()
+    scale = min(room_across / width, room_down / height)
+    across, down = (room_across - scale * width) / 2, (room_down - scale * height) / 2
+    return within.adjusted(across, down, -across, -down)
 
 
 def draw_fitted(painter: QPainter, image: QImage, within: QRectF) -> QRectF:

@@ -1,5 +1,6 @@
 """One theme, light or dark, for Qt, pyqtgraph and VTK alike."""
 
+from functools import cache
 from string import Template
 from typing import NamedTuple
 
@@ -40,11 +41,13 @@ LIGHT = Colours(
     "#1668c4", "#078a62", "#d61f5a", "#e3e8ef", "#2074cf", "#d9730d", "#8a3fd1",
 )  # fmt: skip
 SPECIES_COLOURS = 63
+_current = DARK
 _ICON_NAME, _ICON_INK = "iconName", "iconInk"
 
 
 def colours() -> Colours:
-    return DARK if QApplication.palette().window().color().lightness() < 128 else LIGHT
+    """Not asked of Qt, as each call into it hands the GIL to a busy worker."""
+    return _current
 
 
 def faded(colour: str | QColor, opacity: float) -> QColor:
@@ -53,10 +56,13 @@ def faded(colour: str | QColor, opacity: float) -> QColor:
     return result
 
 
+@cache
+def _species_colour(index: int) -> QColor:
+    return QColor.fromHslF(index * 0.618034 % 1, 0.45, (0.45, 0.6, 0.72)[index % 3])
+
+
 def species_colour(species: int) -> QColor:
-    return QColor.fromHslF(
-        species % SPECIES_COLOURS * 0.618034 % 1, 0.45, (0.45, 0.6, 0.72)[species % 3]
-    )
+    return _species_colour(species % SPECIES_COLOURS)
 
 
 def state_colours() -> list[QColor]:
@@ -89,7 +95,9 @@ def system_is_dark() -> bool:
 
 
 def apply_theme(dark: bool) -> None:
-    c, role = DARK if dark else LIGHT, QPalette.ColorRole
+    global _current
+    c = _current = DARK if dark else LIGHT
+    role = QPalette.ColorRole
     palette = QPalette(QColor(c.raised), QColor(c.window))
     for colour, roles in (
         (c.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
