@@ -13,7 +13,7 @@ from PySide6.QtGui import QIcon, QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from engine.errors import UserError, describe
-from explorer.compiler import start_compiling
+from explorer.compiler import start_compiling, stop_compiling
 from explorer.main_window import TITLE, MainWindow
 from explorer.places import preferences
 from resources import FOLDER
@@ -40,6 +40,7 @@ def run_application(file: Path | None, no_display: str) -> int:
 
     QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, window, begin)
     status = application.exec()
+    stop_compiling()
     if not all(worker.join(0) for worker in window.workers()):
         os._exit(status)  # the projects are closed, and a normal exit would pull the rug from it
     return status

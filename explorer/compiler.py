@@ -29,6 +29,12 @@ def start_compiling() -> None:
             _under_way[package] = process, time.time()
 
 
+def stop_compiling() -> None:
+    """What is compiled by then is kept."""
+    for process, _ in _under_way.values():
+        process.terminate()
+
+
 def is_compiling(package: Package) -> bool:
     return package in _under_way and _under_way[package][0].is_alive()
 

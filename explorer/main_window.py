@@ -108,7 +108,7 @@ class MainWindow(QMainWindow):
             if self.grow is None:
                 self.grow = GrowWorkspace()
                 self._adopt(self.grow)
-            self.with_grow(use)
+            self._in_next_turn(partial(self.with_grow, use))
 
         if self.grow:
             self.show_page(self.grow)
@@ -128,7 +128,7 @@ class MainWindow(QMainWindow):
                 self.breed = BreedWorkspace()
                 self.breed.problem_made.connect(self._grow_toward)
                 self._adopt(self.breed)
-            self.with_breed(use)
+            self._in_next_turn(partial(self.with_breed, use))
 
         if self.breed:
             self.show_page(self.breed)
@@ -206,10 +206,15 @@ class MainWindow(QMainWindow):
         self._stop_preloading()
         self.worker.submit(partial(_import, module), imported, label="Loading")
 
+    def _in_next_turn(self, step: Callable[[], object]) -> None:
+        """Building a workspace and first showing it are slow, so events are handled between."""
+        self.worker.submit(lambda _: None, lambda _: step(), label="Loading")
+
     def _adopt(self, workspace: "Workspace") -> None:
         self.pages.addWidget(workspace)
         self.statusBar().addWidget(workspace.status, 1)
         self._toolbars.add(workspace)
+        self._toolbars.show_for(self.pages.currentWidget())
         workspace.offer_actions(False)
         for splitter in workspace.findChildren(QSplitter):
             if state := places.preferences().value(f"panels/{splitter.objectName()}"):

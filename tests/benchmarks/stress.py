@@ -10,8 +10,10 @@ from pathlib import Path
 
 import psutil
 
+from explorer.application import make_window
 from tests.benchmarks.measuring import show
 from tests.benchmarks.window import open_window
+from tests.explorer.driving import focus
 from tests.explorer.monkey import Monkey
 
 
@@ -30,6 +32,13 @@ def main():
                 f"{memory[-1]:.0f} MB, {threading.active_count()} threads, "
                 f"{len(errors.buffer)} errors",
             )
+        window.close()
+        for seed in range(20):
+            (other := make_window()).resize(1280, 720)
+            focus(other)
+            Monkey(other, Path(folder), seed).close_in_mid_task()
+            other.deleteLater()
+        show("20 more windows, closed in mid-task", f"{len(errors.buffer)} errors")
     left = [t.name for t in threading.enumerate()[1:] if not t.name.startswith("kernel")]
     show("errors and threads left", f"{len(errors.buffer)}, {left}", not errors.buffer and not left)
     show(

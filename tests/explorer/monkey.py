@@ -89,6 +89,16 @@ class Monkey:
                     120,
                 )
 
+    def close_in_mid_task(self):
+        press(self.rng.choice(["Ctrl+2", "Ctrl+3"]))
+        pause(self.rng.choice([0, 100, 1000]))
+        self.play(self.rng.randrange(60))
+        self._return_to_the_window()
+        self.breed()
+        with patch.object(dialogs, "agrees", lambda *_: True):
+            assert self.window.close()
+        assert all(worker.join(60) for worker in self.window.workers())
+
     def _return_to_the_window(self):
         for dialog in self.window.findChildren(QDialog):
             if dialog.isVisible():

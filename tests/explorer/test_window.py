@@ -3,7 +3,6 @@ import sys
 import time
 from types import SimpleNamespace
 
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -184,9 +183,8 @@ def test_every_control_has_a_name(window, breed, grow):
     assert not [(widget.parent(), widget) for widget in unnamed]
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_random_use_breaks_nothing(window, tmp_path, seed):
-    monkey = Monkey(window, tmp_path, seed)
+def test_random_use_breaks_nothing(window, tmp_path):
+    monkey = Monkey(window, tmp_path, seed=1)
     monkey.play(300)
     assert len(monkey.done) > 15
-    assert window.close()
+    monkey.close_in_mid_task()
