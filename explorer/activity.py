@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 
 from explorer.worker import Job, Worker
@@ -15,6 +15,8 @@ _QUIET_SECONDS = 0.08
 
 
 class Activity(QWidget):
+    cancelled = Signal()
+
     def __init__(self, workers: Callable[[], Iterable[Worker]]) -> None:
         super().__init__()
         self._workers = workers
@@ -61,3 +63,4 @@ class Activity(QWidget):
     def _cancel(self) -> None:
         if self._job:
             self._job.cancelled = True
+            self.cancelled.emit()

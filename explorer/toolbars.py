@@ -52,7 +52,7 @@ class Toolbars:
                 self._shrinkable.append(button)
         self.fit()
 
-    def show_for(self, page: QWidget) -> None:
+    def show_for(self, page: QWidget | None) -> None:
         for owner, toolbar in self._by_page.items():
             toolbar.setVisible(owner is page)
 

@@ -160,7 +160,7 @@ def test_a_run_waits_for_the_first_compile_and_can_be_cancelled(window, monkeypa
         until(lambda: "Compiling" in window.activity.text.text())
         window.activity.cancel.trigger()
         settle(window)
-        assert window.grow.session.snapshot is None
+        assert window.grow.session.snapshot is None and window.banner.text == "Cancelled."
         press("Ctrl+2")
         process.communicate(b"\n")
     settle(window)
