@@ -5,7 +5,6 @@ cancelled, and would not begin until a workspace was wanted.
 """
 
 import multiprocessing
-import os
 import signal
 import time
 from contextlib import suppress
@@ -49,8 +48,6 @@ def wait_for(package: Package, progress: Progress) -> None:
 
 def _compile(package: Package) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(5)
     with suppress(OSError):
         if package == "automata":
             _use_automata()
