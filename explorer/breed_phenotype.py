@@ -109,10 +109,8 @@ class BreedPhenotype(QWidget):
             if checking:
                 check = inspect(workspace, genome, options, progress)
                 return _Look(check.shape, check.shape.surface, ghost, str(check.measures), check)
-            shape, caption = (
-                workspace.shape(genome, resolution, progress, options.flat_base),
-                "Empty",
-            )
+            shape = workspace.shape(genome, resolution, progress, options.flat_base)
+            caption = "Empty"
             if shape.parts:
                 measures = measure(shape, millimetres_per_unit(workspace, shape, options))
                 caption = str(measures) if sharp else f"≈ {measures}"

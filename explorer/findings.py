@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from engine.charts import Chart
 from engine.studies.shape_experiments import Findings
 from widgets.controls import STRETCH, column, push_button, row
 from widgets.curves import Plot
@@ -20,16 +21,10 @@ def show_findings(
     window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     sheet = Picture(title)
     sheet.show_image(image_of(np.asarray(findings.sheet.convert("RGBA"))))
-    curves = {name: np.asarray(values, float) for name, values in chart.curves.items()}
-    groups = {name: [name] for name in curves}
-    plots = row()
-    for heading, names in ({chart.y_label: [*curves]} if findings.one_axis else groups).items():
-        roles = dict(zip(names, ("accent", "negative"), strict=False))
-        plot = Plot(f"By {chart.x_label}{f', {heading}' * findings.one_axis}:", roles)
-        top = np.ceil(max(curves[name].max() for name in names))
-        plot.show_lines(np.asarray(chart.xs, float), {n: curves[n] for n in names}, max(1.0, top))
-        plot.setFixedHeight(170)
-        plots.addWidget(plot)
+    if findings.one_axis:
+        plots = row(_plot(f"{chart.y_label}, by {chart.x_label}:", chart, [*chart.curves]))
+    else:
+        plots = row(*(_plot(f"By {chart.x_label}:", chart, [name]) for name in chart.curves))
     buttons = row(
         STRETCH, push_button("Close", window.close), push_button("Save…", save, primary=True)
     )
@@ -37,3 +32,12 @@ def show_findings(
     window.setLayout(layout)
     window.resize(min(1100, parent.width()), min(460, parent.height()))
     window.show()
+
+
+def _plot(title: str, chart: Chart, names: list[str]) -> Plot:
+    curves = {name: np.asarray(chart.curves[name], float) for name in names}
+    top = max(1.0, *(np.ceil(ys.max()) for ys in curves.values()))
+    plot = Plot(title, dict(zip(names, ("accent", "negative"), strict=False)))
+    plot.show_lines(np.asarray(chart.xs, float), curves, top)
+    plot.setFixedHeight(170)
+    return plot
