@@ -75,8 +75,8 @@ class LineageView(QAbstractScrollArea):
         self.viewport().update()
 
     def _fit(self) -> None:
-        # The tiles are as large as lets two rows show, whether or not a scroll bar does.
-        room = (self.height() - _MARGIN) // min(2, max(1, self.pedigree.rows)) - _GAP
+        # The tiles are as large as lets three rows show, whether or not a scroll bar does.
+        room = (self.height() - _MARGIN) // min(3, max(1, self.pedigree.rows)) - _GAP
         self._tile = min(max(room, _SMALLEST_TILE), _LARGEST_TILE)
         self._pitch = self._tile + _GAP
         view = self.viewport()
