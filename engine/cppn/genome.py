@@ -24,8 +24,8 @@ ACTIVATION_CODES = {name: code for code, name in enumerate(ACTIVATIONS)}
 
 NODE_GENE = np.dtype([("id", "<i4"), ("activation", "u1"), ("bias", "<f8"), ("response", "<f8")])
 LINK_GENE = np.dtype([("target", "<i4"), ("source", "<i4"), ("weight", "<f8"), ("enabled", "?")])
-_NODE = struct.Struct("<iBdd")
-_LINK = struct.Struct("<iid?")
+NODE_RECORD = struct.Struct("<iBdd")
+LINK_RECORD = struct.Struct("<iid?")
 
 
 class Node(NamedTuple):
@@ -45,12 +45,12 @@ class Link(NamedTuple):
 # Mutating a shape looks at the same few genomes many times over.
 @lru_cache(maxsize=32)
 def _nodes_in(genes: bytes) -> list[Node]:
-    return [Node(i, ACTIVATIONS[a], b, r) for i, a, b, r in _NODE.iter_unpack(genes)]
+    return [Node(i, ACTIVATIONS[a], b, r) for i, a, b, r in NODE_RECORD.iter_unpack(genes)]
 
 
 @lru_cache(maxsize=32)
 def _links_in(genes: bytes) -> list[Link]:
-    return [Link(s, t, w, on) for t, s, w, on in _LINK.iter_unpack(genes)]
+    return [Link(s, t, w, on) for t, s, w, on in LINK_RECORD.iter_unpack(genes)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,13 +70,26 @@ class Genome:
         links: Iterable[tuple[int, int, float, bool]],
     ) -> "Genome":
         """Pack genes that are known to be sound; `genome_file` checks those from outside."""
-        node_rows = sorted([(i, ACTIVATION_CODES[name], b, r) for i, name, b, r in nodes])
-        link_rows = sorted([(target, source, w, on) for source, target, w, on in links])
+        return Genome.packed(
+            inputs,
+            outputs,
+            [(i, ACTIVATION_CODES[name], b, r) for i, name, b, r in nodes],
+            [(target, source, w, on) for source, target, w, on in links],
+        )
+
+    @staticmethod
+    def packed(
+        inputs: tuple[str, ...],
+        outputs: tuple[str, ...],
+        nodes: Iterable[tuple[int, int, float, float]],
+        links: Iterable[tuple[int, int, float, bool]],
+    ) -> "Genome":
+        """From rows with the fields of `NODE_GENE` and `LINK_GENE`, in any order."""
         return Genome(
             inputs,
             outputs,
-            b"".join(starmap(_NODE.pack, node_rows)),
-            b"".join(starmap(_LINK.pack, link_rows)),
+            b"".join(starmap(NODE_RECORD.pack, sorted(nodes))),
+            b"".join(starmap(LINK_RECORD.pack, sorted(links))),
         )
 
     @property
@@ -90,11 +103,11 @@ class Genome:
 
     @property
     def hidden_count(self) -> int:
-        return len(self.node_genes) // _NODE.size - len(self.outputs)
+        return len(self.node_genes) // NODE_RECORD.size - len(self.outputs)
 
     @property
     def link_count(self) -> int:
-        return len(self.link_genes) // _LINK.size
+        return len(self.link_genes) // LINK_RECORD.size
 
     def name_of(self, node: int) -> str:
         if node < 0:

@@ -7,6 +7,7 @@ because they took most of a generation, and everything draws from a run's own ra
 import random
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from neat.genes import DefaultConnectionGene, DefaultNodeGene
 from neat.genome import DefaultGenome
 from neat.innovation import InnovationTracker
 
-from engine.cppn.genome import ACTIVATIONS, Genome
+from engine.cppn.genome import ACTIVATION_CODES, ACTIVATIONS, LINK_RECORD, NODE_RECORD, Genome
 
 RESPONSE = 4.924273
 LIMIT = 30.0
@@ -75,8 +76,7 @@ class _Config:
 
 def _normals(seed: int) -> Iterator[float]:
     generator = np.random.default_rng(seed)
-    while True:
-        yield from generator.standard_normal(1024).tolist()
+    return chain.from_iterable(iter(lambda: generator.standard_normal(1024).tolist(), None))
 
 
 class _NodeGene(DefaultNodeGene):  # type: ignore[misc]
@@ -147,13 +147,14 @@ class _NeatGenome(DefaultGenome):  # type: ignore[misc]
     def configure_crossover(self, main: Any, other: Any, config: _Config) -> None:
         """`main` gives the structure, so no cycle can arise; shared genes mix at random."""
         coin, links, nodes = config.uniform, self.connections, self.nodes
+        other_link, other_node = other.connections.get, other.nodes.get
         for key, link in main.connections.items():
-            twin = other.connections.get(key, link)
+            twin = other_link(key, link)
             weight = link.weight if twin is link or coin() < 0.5 else twin.weight
             enabled = link.enabled if link.enabled == twin.enabled else coin() < 0.5
             links[key] = _LinkGene(key, weight, enabled)
         for key, node in main.nodes.items():
-            twin = other.nodes.get(key, node)
+            twin = other_node(key, node)
             if twin is node:
                 nodes[key] = _NodeGene(key, node.activation, node.bias, node.response)
             else:
@@ -209,16 +210,22 @@ class Breeder:
         thawed = self._thawed.get(genome)
         if thawed is None:
             thawed = self._thawed[genome] = _NeatGenome(0)
-            thawed.nodes = {node.id: _NodeGene(*node) for node in genome.nodes}
-            thawed.connections = {(s, t): _LinkGene((s, t), w, on) for s, t, w, on in genome.links}
+            for key, code, bias, response in NODE_RECORD.iter_unpack(genome.node_genes):
+                thawed.nodes[key] = _NodeGene(key, ACTIVATIONS[code], bias, response)
+            for target, source, weight, enabled in LINK_RECORD.iter_unpack(genome.link_genes):
+                ends = source, target
+                thawed.connections[ends] = _LinkGene(ends, weight, enabled)
             # A parent from another branch or a file may use ids that this run has not reached.
             self._config.next_node = max(self._config.next_node, max(thawed.nodes) + 1)
         return thawed
 
     def _frozen(self, genome: _NeatGenome) -> Genome:
-        return Genome.of(
+        return Genome.packed(
             self._inputs,
             self._outputs,
-            [(key, n.activation, n.bias, n.response) for key, n in genome.nodes.items()],
-            [(s, t, link.weight, link.enabled) for (s, t), link in genome.connections.items()],
+            [
+                (n.key, ACTIVATION_CODES[n.activation], n.bias, n.response)
+                for n in genome.nodes.values()
+            ],
+            [(t, s, link.weight, link.enabled) for (s, t), link in genome.connections.items()],
         )

@@ -1,5 +1,6 @@
 """`evolve` and `develop`."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -98,6 +99,7 @@ def evolve(
                 )
                 bar(share, f"Generation {now.number}, fitness {now.best:.4f}")
 
+            gc.freeze()  # sweeping the libraries' objects took a tenth of a search
             unattended.evolve(run, limits, show)
     champion, last = run.head.champion.genome, run.head.generation
     if genome:
