@@ -16,7 +16,23 @@ from widgets.theme import colours
 from widgets.tiles import draw_tick
 
 SIDE = 4
+_LOW_TILE = 100
 _DEGREES_A_SECOND = 24
+
+
+def _draw_caption(painter: QPainter, box: QRectF, caption: str) -> None:
+    """In a low tile it runs up the side, where it is clear of the object."""
+    painter.save()
+    painter.setPen(QColor(colours().muted))
+    if box.height() < _LOW_TILE:
+        painter.translate(box.left() + 3, box.bottom())
+        painter.rotate(-90)
+        painter.drawText(
+            QRectF(0, 0, box.height(), box.width()), Qt.AlignmentFlag.AlignHCenter, caption
+        )
+    else:
+        painter.drawText(box.adjusted(6, 3, 0, 0), caption)
+    painter.restore()
 
 
 class _Marks(QWidget):
@@ -35,8 +51,7 @@ class _Marks(QWidget):
                     continue
                 box = gallery.box_of(tile).adjusted(2, 2, -2, -2)
                 chosen = individual.id in gallery.chosen
-                painter.setPen(QColor(c.muted))
-                painter.drawText(box.adjusted(6, 3, 0, 0), gallery.captions[tile])
+                _draw_caption(painter, box, gallery.captions[tile])
                 if chosen or individual.id == gallery.selected:
                     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -98,7 +113,7 @@ class Gallery(Scene):
             self.turn(_DEGREES_A_SECOND * min(self._turned_at - before, 0.3))
 
     def box_of(self, tile: int) -> QRectF:
-        width, height = self.width() / SIDE, self.height() / SIDE
+        width, height = self.plotter.width() / SIDE, self.plotter.height() / SIDE
         return QRectF(tile % SIDE * width, tile // SIDE * height, width, height)
 
     def resizeEvent(self, event: object) -> None:

@@ -3,14 +3,13 @@
 import numpy as np
 import pyvista as pv
 from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QObject, QPointF, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QRegion, QWheelEvent
 from PySide6.QtWidgets import QWidget
 from pyvistaqt import QtInteractor
 
 from engine.shapes.portrait import AZIMUTH, ELEVATION, view_axes
 from engine.shapes.surface import Surface
-from widgets.controls import column
 from widgets.focus import FocusRing
 from widgets.keys import direction_of, is_shifted, zoom_of
 from widgets.opengl import opengl
@@ -34,7 +33,7 @@ class Scene(QWidget):
     def __init__(self, name: str, shape: tuple[int, int] = (1, 1)) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        FocusRing(self)
+        self._ring = FocusRing(self)
         self.setMinimumSize(120, 40)
         # Multisampling triples the frame time in software.
         samples = 4 if opengl() == "hardware" else 0
@@ -49,7 +48,7 @@ class Scene(QWidget):
         self.plotter.setAcceptDrops(False)
         self.plotter.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plotter.installEventFilter(self)
-        self.setLayout(column(self.plotter))
+        self.setSizePolicy(self.plotter.sizePolicy())
         # As a window of its own, it spares the main one from being recreated for OpenGL and then
         # drawn through it, which in software costs 20 ms for every repaint of anything.
         # This must follow the plotter, or the window is made without OpenGL.
@@ -117,7 +116,16 @@ class Scene(QWidget):
         if event.type() == QEvent.Type.PaletteChange and self.isEnabled():
             self.restyle()
 
+    def sizeHint(self) -> QSize:
+        return QSize(self.plotter.sizeHint())
+
     def resizeEvent(self, event: object) -> None:
+        # Qt never repaints a split pixel at this window's edge, and multiples of 4 split none.
+        unit = 4 if self.devicePixelRatioF() % 1 else 1
+        shown = self.rect().adjusted(0, 0, -(self.width() % unit), -(self.height() % unit))
+        self.setMask(QRegion() if shown == self.rect() else QRegion(shown))
+        self._ring.setGeometry(shown)
+        self.plotter.setGeometry(shown)
         self.redraw()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
