@@ -51,6 +51,11 @@ def long_history(path, generations):
         return timed(lambda: advanced(run, generations))
 
 
+def opening_seconds(path, count):
+    """A mean, as one short opening may miss the garbage collections that a long one pays for."""
+    return timed(lambda: [Run.open(path).close() for _ in range(count)]) / count
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -94,7 +99,7 @@ def main():
         )
         grows(
             "  opening them",
-            *(timed(lambda n=n: Run.open(folder / f"{n}.cppn").close()) for n in (10_000, 100_000)),
+            *(opening_seconds(folder / f"{n}.cppn", 300_000 // n) for n in (10_000, 100_000)),
             10,
         )
 
