@@ -8,40 +8,12 @@ from numpy.typing import NDArray
 
 from engine.kernels import inner_kernel, kernel
 from engine.shapes.solids.mesh import Faces, Points
+from engine.shapes.solids.vectors import closest_weights, cross, dot, minus
 
 BAND = 2.05
 Squared = NDArray[np.float32]
 Nearest = NDArray[np.float32]
 """(N, N, N, 3): each voxel's closest point on the surface."""
-Vector = tuple[float, float, float]
-
-
-@inner_kernel
-def _minus(a: Vector, b: Vector) -> Vector:
-    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
-
-
-@inner_kernel
-def _dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@inner_kernel
-def _closest_weights(p: Vector, u: Vector, v: Vector) -> tuple[float, float]:
-    """(s, t) such that s·u + t·v is the point of the triangle (0, u, v) closest to p."""
-    uu, uv, vv, pu, pv = _dot(u, u), _dot(u, v), _dot(v, v), _dot(p, u), _dot(p, v)
-    area, s, t = uu * vv - uv * uv, vv * pu - uv * pv, uu * pv - uv * pu
-    if area > 1e-12 * uu * vv and s >= 0 and t >= 0 and s + t <= area:
-        return s / area, t / area
-    ww = uu - 2 * uv + vv
-    on_u, on_v = min(max(pu / uu, 0.0), 1.0), min(max(pv / vv, 0.0), 1.0)
-    on_w = min(max((pv - pu - uv + uu) / ww, 0.0), 1.0)
-    # Squared distances to the three edges, less the |p|² that they share.
-    to_u, to_v = on_u * (on_u * uu - 2 * pu), on_v * (on_v * vv - 2 * pv)
-    to_w = uu - 2 * pu + on_w * (on_w * ww - 2 * (pv - pu - uv + uu))
-    if to_u <= to_v and to_u <= to_w:
-        return on_u, 0.0
-    return (0.0, on_v) if to_v <= to_w else (1 - on_w, on_w)
 
 
 @inner_kernel
@@ -74,27 +46,27 @@ def measure_band(
         first_j, end_j = _span(pa[1], pb[1], pc[1], 0, size)
         first_k, end_k = _span(pa[2], pb[2], pc[2], 0, size)
         a = (pa[0], pa[1], pa[2])
-        u, v = _minus((pb[0], pb[1], pb[2]), a), _minus((pc[0], pc[1], pc[2]), a)
-        normal = (u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0])
-        normal_squared = _dot(normal, normal)
+        u, v = minus((pb[0], pb[1], pb[2]), a), minus((pc[0], pc[1], pc[2]), a)
+        normal = cross(u, v)
+        normal_squared = dot(normal, normal)
         middle = ((u[0] + v[0]) / 3, (u[1] + v[1]) / 3, (u[2] + v[2]) / 3)
-        to_b, to_c = _minus(u, middle), _minus(v, middle)
-        radius = math.sqrt(max(_dot(middle, middle), _dot(to_b, to_b), _dot(to_c, to_c)))
+        to_b, to_c = minus(u, middle), minus(v, middle)
+        radius = math.sqrt(max(dot(middle, middle), dot(to_b, to_b), dot(to_c, to_c)))
         for i in range(first_i, end_i):
             for j in range(first_j, end_j):
                 row = squared[i, j]
                 for k in range(first_k, end_k):
-                    p, least = _minus((float(i), float(j), float(k)), a), row[np.uint64(k)]
+                    p, least = minus((float(i), float(j), float(k)), a), row[np.uint64(k)]
                     # Its plane and its bounding sphere rule most triangles out cheaply.
-                    if _dot(p, normal) ** 2 > least * normal_squared:
+                    if dot(p, normal) ** 2 > least * normal_squared:
                         continue
-                    away = _minus(p, middle)
-                    if _dot(away, away) > (math.sqrt(least) + radius) ** 2:
+                    away = minus(p, middle)
+                    if dot(away, away) > (math.sqrt(least) + radius) ** 2:
                         continue
-                    s, t = _closest_weights(p, u, v)
+                    s, t = closest_weights(p, u, v)
                     q = (s * u[0] + t * v[0], s * u[1] + t * v[1], s * u[2] + t * v[2])
-                    gap = _minus(p, q)
-                    if not _dot(gap, gap) < least:
+                    gap = minus(p, q)
+                    if not dot(gap, gap) < least:
                         continue
                     x, y, z = q[0] + a[0], q[1] + a[1], q[2] + a[2]
                     if (
@@ -106,7 +78,7 @@ def measure_band(
                             int(z * to_exposed + 0.5),
                         ]
                     ):
-                        row[k] = _dot(gap, gap)
+                        row[k] = dot(gap, gap)
                         nearest[i, j, k, 0], nearest[i, j, k, 1], nearest[i, j, k, 2] = x, y, z
 
 

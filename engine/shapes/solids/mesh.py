@@ -1,11 +1,15 @@
-"""A triangle mesh as two arrays, and its plain measures."""
+"""A triangle mesh, its plain measures, and the ways to move, pick and combine its faces."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from engine.kernels import kernel
 from engine.progress import Progress, unwatched
+from engine.shapes.solids.finish import Finish, combined
+from engine.shapes.solids.vectors import area_of
 
 Points = NDArray[np.float64]
 Faces = NDArray[np.int32]
@@ -19,39 +23,151 @@ class Mesh(NamedTuple):
     vertices: Points
     faces: Faces
     """Counter-clockwise seen from outside."""
+    finish: Finish | None = None
+
+    @property
+    def some_finish(self) -> Finish:
+        return self.finish or Finish.of(self.faces, len(self.vertices))
+
+    def only(self, faces: NDArray[np.bool_ | np.integer] | slice) -> "Mesh":
+        """It keeps all its vertices."""
+        finish = self.finish and self.finish._replace(
+            corners=self.finish.corners[faces], material_of=self.finish.material_of[faces]
+        )
+        return Mesh(self.vertices, self.faces[faces], finish)
+
+    def without_spare_vertices(self) -> "Mesh":
+        used = np.zeros(len(self.vertices), bool)
+        used[self.faces.ravel()] = True
+        if used.all():
+            return self
+        places = np.cumsum(used, dtype=np.int32) - np.int32(1)
+        return Mesh(self.vertices[used], places[self.faces], self.finish)
+
+    def flipped(self, faces: NDArray[np.bool_]) -> "Mesh":
+        def turned(corners: Faces) -> Faces:
+            return np.where(faces[:, None], corners[:, ::-1], corners)
+
+        if not faces.any():
+            return self
+        finish = self.finish and self.finish._replace(corners=turned(self.finish.corners))
+        return Mesh(self.vertices, turned(self.faces), finish)
+
+    def transformed(self, matrix: ArrayLike, shift: ArrayLike = 0.0) -> "Mesh":
+        """Each vertex v goes to v @ `matrix` + `shift`. A reflection keeps the outside out."""
+        rows = np.asarray(matrix, np.float64)
+        finish = self.finish
+        if finish:
+            normals = finish.normals @ np.linalg.pinv(rows).T
+            finish = finish._replace(normals=unit(normals).astype(np.float32))
+        moved = Mesh(self.vertices @ rows + np.asarray(shift), self.faces, finish)
+        return moved.flipped(np.full(len(self.faces), np.linalg.det(rows) < 0))
 
     @property
     def bounds(self) -> Points:
         return np.array([[axis.min(), axis.max()] for axis in self.vertices.T]).T
 
+    @property
+    def size(self) -> float:
+        """The longest side of its box."""
+        return float(np.ptp(self.bounds, axis=0).max())
+
     def cone_volumes(self, apex: Points) -> NDArray[np.float64]:
         """The signed volume between each face and `apex`."""
-        a, b, c = (self.vertices[corner] - apex for corner in self.faces.T)
-        return np.asarray(np.einsum("ij,ij->i", a, np.cross(b, c)) / 6)
+        return np.asarray(
+            np.einsum("ij,ij->i", self.vertices[self.faces[:, 0]] - apex, self.vector_areas) / 3
+        )
 
     @property
     def volume(self) -> float:
         return float(self.cone_volumes(self.vertices[0]).sum()) if len(self.faces) else 0.0
 
     @property
+    def vector_areas(self) -> Points:
+        """Each face's normal, as long as the face is large."""
+        return _vector_areas(self.vertices, self.faces)
+
+    @property
     def face_areas(self) -> NDArray[np.float64]:
-        a, b, c = (self.vertices[corner] for corner in self.faces.T)
-        return np.asarray(np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2)
+        areas = self.vector_areas
+        return np.asarray(np.sqrt(np.einsum("ij,ij->i", areas, areas)))
 
     @property
     def is_watertight(self) -> bool:
         """Every edge is run along exactly once in each direction."""
-        tails = self.faces.astype(np.int64).ravel()
-        heads = self.faces[:, [1, 2, 0]].astype(np.int64).ravel()
-        forward, back = np.sort(tails << 32 | heads), np.sort(heads << 32 | tails)
-        return len(tails) > 0 and bool(np.array_equal(forward, back) and np.diff(forward).all())
+        edges = edges_of(self.faces, len(self.vertices))
+        return len(self.faces) > 0 and bool((edges.uses == 1).all())
+
+
+class Edges(NamedTuple):
+    ends: Faces
+    """(edges, 2), the lower vertex first."""
+    of_faces: Faces
+    """(faces, 3): the edge from each corner to the next."""
+    uses: Faces
+    """(edges, 2): how many faces run up it, and how many down."""
+
+
+@kernel
+def edges_of(faces: Faces, vertices: int) -> Edges:
+    starts = np.zeros(vertices + 1, np.int32)
+    for face in range(len(faces)):
+        for k in range(3):
+            starts[min(faces[face, k], faces[face, (k + 1) % 3]) + 1] += 1
+    for vertex in range(vertices):
+        starts[vertex + 1] += starts[vertex]
+    sides, cursor = np.empty((3 * len(faces), 2), np.int32), starts.copy()
+    for face in range(len(faces)):
+        for k in range(3):
+            a, b = faces[face, k], faces[face, (k + 1) % 3]
+            at = cursor[min(a, b)]
+            sides[at, 0], sides[at, 1] = max(a, b), 2 * (3 * face + k) + (a > b)
+            cursor[min(a, b)] += 1
+    ends, uses = np.empty((len(sides), 2), np.int32), np.zeros((len(sides), 2), np.int32)
+    of_sides, latest, count = np.empty(len(sides), np.int32), np.full(vertices, -1, np.int32), 0
+    for low in range(vertices):
+        first = count
+        for at in range(starts[low], starts[low + 1]):
+            high, side = sides[at, 0], sides[at, 1]
+            if latest[high] < first:
+                latest[high], ends[count, 0], ends[count, 1] = count, low, high
+                count += 1
+            of_sides[side >> 1] = latest[high]
+            uses[latest[high], side & 1] += 1
+    return Edges(ends[:count], of_sides.reshape(-1, 3), uses[:count])
+
+
+@kernel
+def _vector_areas(vertices: Points, faces: Faces) -> Points:
+    areas = np.empty((len(faces), 3))
+    for face in range(len(faces)):
+        x, y, z = area_of(vertices, faces[face, 0], faces[face, 1], faces[face, 2])
+        areas[face, 0], areas[face, 1], areas[face, 2] = x / 2, y / 2, z / 2
+    return areas
+
+
+def unit(vectors: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Zero stays zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1)[:, None])
+
+
+def together(meshes: Sequence[Mesh]) -> Mesh:
+    if len(meshes) == 1:
+        return meshes[0]
+    firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes)]).tolist()
+    faces = [mesh.faces + first for mesh, first in zip(meshes, firsts, strict=False)]
+    is_finished = any(mesh.finish for mesh in meshes)
+    return Mesh(
+        np.vstack([np.empty((0, 3)), *(mesh.vertices for mesh in meshes)]),
+        np.vstack([np.empty((0, 3), np.int32), *faces]),
+        combined([mesh.some_finish for mesh in meshes]) if is_finished else None,
+    )
 
 
 def welded(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
     """One vertex for each place, to a two-millionth of the size, and no collapsed faces."""
-    used = np.zeros(len(mesh.vertices), bool)
-    used[mesh.faces.ravel()] = True
-    vertices, faces = mesh.vertices[used], (np.cumsum(used) - 1)[mesh.faces]
+    vertices, faces, finish = mesh.without_spare_vertices()
     progress(0.2)
     low, high = Mesh(vertices, mesh.faces).bounds
     steps = (2**_WELD_BITS - 1) / ((high - low).max() or 1.0)
@@ -60,4 +176,4 @@ def welded(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
     _, first, places = np.unique(x << 2 * _WELD_BITS | y << _WELD_BITS | z, True, True)
     progress(0.9)
     a, b, c = (corners := places[faces].astype(np.int32)).T
-    return Mesh(vertices[first], corners[(a != b) & (b != c) & (c != a)])
+    return Mesh(vertices[first], corners, finish).only((a != b) & (b != c) & (c != a))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from engine.kernels import inner_kernel, kernel
 from engine.shapes.solids.mesh import Field
+from engine.shapes.solids.shells import root_of
 
 Indices = NDArray[np.int64]
 
@@ -24,14 +25,6 @@ class Parts(NamedTuple):
     deepest: Indices
     """(parts, 3): the voxel of each with the highest field."""
     nearest_to_centre: NDArray[np.float64]
-
-
-@inner_kernel
-def _root(parent: Indices, run: int) -> int:
-    while parent[run] != run:
-        parent[run] = parent[parent[run]]
-        run = parent[run]
-    return run
 
 
 @inner_kernel
@@ -63,12 +56,12 @@ def parts_of(field: Field) -> Parts:
             for beside in (row - 1, row - size):
                 for other in range(starts[beside], starts[beside + 1]):
                     if runs[other, 2] < k and runs[run, 2] < runs[other, 3]:
-                        mine, theirs = _root(parent, run), _root(parent, other)
+                        mine, theirs = root_of(parent, run), root_of(parent, other)
                         parent[max(mine, theirs)] = min(mine, theirs)
 
     part_of_run, count = np.empty(len(runs), np.int64), 0
     for run in range(len(runs)):
-        root = _root(parent, run)
+        root = root_of(parent, run)
         part_of_run[run] = count if root == run else part_of_run[root]
         count += root == run
     sizes, deepest = np.zeros(count, np.int64), np.zeros((count, 3), np.int64)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from engine.kernels import inner_kernel, kernel
+from engine.kernels import inner_kernel, kernel, signed
 from engine.progress import Progress, stage, unwatched
-from engine.shapes.solids.mesh import Faces, Mesh, Points
+from engine.shapes.solids.mesh import Faces, Mesh, Points, edges_of
 
 Labels = NDArray[np.int64]
 
@@ -48,7 +48,7 @@ def _components(
     return np.asarray(connected_components(graph, directed=False)[1], np.int64)
 
 
-def _without_doubles(faces: Faces) -> tuple[Faces, NDArray[np.bool_]]:
+def _without_doubles(faces: Faces) -> tuple[Labels, NDArray[np.bool_]]:
     """Each face once, and whether it also came back to back, which leaves its side unknown."""
     a, b, c = faces.astype(np.uint64).T
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
@@ -57,14 +57,15 @@ def _without_doubles(faces: Faces) -> tuple[Faces, NDArray[np.bool_]]:
     _, first, twins, copies = np.unique(keys, True, True, True)
     ascending = np.bincount(twins, (a < b) ^ (b < c) ^ (c < a))
     order = np.argsort(first)
-    return faces[first[order]], ((ascending > 0) & (ascending < copies))[order]
+    return first[order], ((ascending > 0) & (ascending < copies))[order]
 
 
 def oriented(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
     progress(0.0)
-    faces, two_sided = _without_doubles(mesh.faces)
+    single, two_sided = _without_doubles(mesh.faces)
+    mesh = mesh.only(single)
     progress(0.1)
-    edges, count = _edges_of(faces), len(faces)
+    edges, count = _edges_of(mesh.faces), len(mesh.faces)
     progress(0.3)
 
     # Node f is face f as it is, node f + count the same face flipped; agreeing nodes are joined.
@@ -79,7 +80,7 @@ def oriented(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
     progress(0.5)
     flipped = sides[:count] > sides[count:]
     shell = np.unique(np.minimum(sides[:count], sides[count:]), return_inverse=True)[1]
-    mesh = Mesh(mesh.vertices, np.where(flipped[:, None], faces[:, ::-1], faces))
+    mesh = mesh.flipped(flipped)
 
     progress(0.55)
     areas = mesh.face_areas + 1e-300
@@ -115,8 +116,44 @@ def oriented(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
     touching = np.bincount(shell, ~two_sided) == 0
     touching &= np.bincount(shell[rim // 3], minlength=len(area)) == 0
     touching &= (np.bincount(shell[seam // 3], minlength=len(area)) > 0) & (two_sided.mean() < 0.9)
-    faces = np.where((sign < 0)[shell][:, None], mesh.faces[:, ::-1], mesh.faces)
-    return Mesh(mesh.vertices, np.ascontiguousarray(faces[~touching[shell]]))
+    return mesh.flipped((sign < 0)[shell]).only(~touching[shell])
+
+
+def shells_of(mesh: Mesh) -> Labels:
+    """For each face, a number from 0 that it shares with those across its edges."""
+    edges = edges_of(mesh.faces, len(mesh.vertices))
+    return _linked(edges.of_faces, len(edges.ends))
+
+
+def clusters_of(mesh: Mesh) -> Labels:
+    """Like `shells_of`, but one shared vertex is enough."""
+    return _linked(mesh.faces, len(mesh.vertices))
+
+
+@inner_kernel
+def root_of(parent: Labels, member: int) -> int:
+    """In a forest of sets, which it flattens as it goes."""
+    while parent[member] != member:
+        parent[member] = parent[parent[member]]
+        member = parent[member]
+    return member
+
+
+@kernel
+def _linked(triples: Faces, count: int) -> Labels:
+    parent = np.arange(count)
+    for triple in range(len(triples)):
+        for k in (1, 2):
+            one = root_of(parent, signed(triples[triple, 0]))
+            other = root_of(parent, signed(triples[triple, k]))
+            parent[max(one, other)] = min(one, other)
+    labels, names, found = np.empty(len(triples), np.int64), np.full(count, -1), 0
+    for triple in range(len(triples)):
+        root = root_of(parent, signed(triples[triple, 0]))
+        if names[root] < 0:
+            names[root], found = found, found + 1
+        labels[triple] = names[root]
+    return labels
 
 
 def _cavities(
@@ -178,17 +215,22 @@ def _encloses(triangles: Points, probes: Points) -> bool:
     return True
 
 
+def rims_of(mesh: Mesh) -> tuple[Faces, Faces]:
+    """The tails and the heads of the edges that no face runs back along."""
+    ends, _, uses = edges_of(mesh.faces, len(mesh.vertices))
+    excess = uses[:, 0] - uses[:, 1]
+    unmatched = np.flatnonzero(excess)
+    unmatched = np.repeat(unmatched, np.abs(excess[unmatched]))
+    tails, heads = np.where(excess[unmatched, None] > 0, ends[unmatched], ends[unmatched, ::-1]).T
+    return tails, heads
+
+
 def caps_of(mesh: Mesh) -> Mesh:
     """A fan of triangles over each hole, which together with `mesh` makes a closed surface."""
-    edges = _edges_of(mesh.faces)
-    rising = np.where(edges.tails < edges.heads, 1, -1)[edges.order]
-    excess = np.add.reduceat(rising, edges.starts)
-    entries = np.repeat(edges.order[edges.starts], np.abs(excess))
-    low, high = np.sort([edges.tails[entries], edges.heads[entries]], axis=0)
-    tails, heads = np.where(np.repeat(excess > 0, np.abs(excess)), [low, high], [high, low])
-    if not len(tails):
+    ends = rims_of(mesh)
+    if not len(ends[0]):
         return Mesh(np.empty((0, 3)), np.empty((0, 3), np.int32))
-    rim, (tails, heads) = np.unique([tails, heads], return_inverse=True)
+    rim, (tails, heads) = np.unique(ends, return_inverse=True)
     hole = _components(tails, heads, len(rim))
     points = mesh.vertices[rim]
     hubs = np.column_stack([np.bincount(hole, axis) / np.bincount(hole) for axis in points.T])

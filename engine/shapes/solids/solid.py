@@ -24,6 +24,10 @@ from engine.shapes.solids.rays import cast, survey, winding_numbers
 from engine.shapes.solids.shells import caps_of
 from engine.threads import spread
 
+VOXELS_PER_WALL = 1.5
+"""With fewer, a slanting wall gets holes."""
+_THIN_SHARE, _THINNEST_SHARE = 0.1, 0.025
+"""Of the surface. Below that it is mostly sharp edges, which any mesh has."""
 _SURVEY_SIZE = 256
 _FACES_PER_CALL = 200_000
 _CAP_STRIDE = 4
@@ -62,6 +66,12 @@ class Solid:
         self._wall_middles = sampled[:, :3] - 1
         self.walls = sampled[:, 3]
         """Thicknesses sampled evenly over the surface, in workspace units."""
+        self.thinnest_wall = self.wall = 1.0
+        """A tenth of the surface belongs to walls this thin or thinner."""
+        if len(self.walls):
+            self.thinnest_wall, self.wall = np.quantile(
+                self.walls, [_THINNEST_SHARE, _THIN_SHARE]
+            ).tolist()
         self._exposed = np.vstack(exposed).astype(np.uint8) if sum(buried) else None
 
     @property
@@ -112,10 +122,29 @@ class Solid:
         spread(lambda slab: sign_and_root(squared, winding, owners, points, *slab), slabs)
         return squared
 
-    def thicken(self, field: Field, below: float, voxels: float) -> None:
-        """Make each wall of fewer than `below` voxels `voxels` thick."""
-        thin = self.walls < below * 2 / (len(field) - 1)
-        add_balls(field, in_voxels(self._wall_middles[thin], len(field)), voxels / 2)
+    def is_thickened_at(self, size: int) -> bool:
+        return self.thinnest_wall < 2 / (size - 1)
+
+    def thickened_field(self, size: int, progress: Progress = unwatched) -> Field:
+        """The `field`, with walls that would fall between the voxels made thicker."""
+        field, voxel = self.field(size, progress), 2 / (size - 1)
+        if self.is_thickened_at(size):
+            # Where only details are thin, do the least that keeps them.
+            safe = VOXELS_PER_WALL + 0.1
+            below, voxels = (safe, safe) if self.wall < voxel else (1.0, 1.2)
+            thin = self.walls < below * 2 / (size - 1)
+            add_balls(field, in_voxels(self._wall_middles[thin], size), voxels / 2)
+        return field
+
+    def is_missed_by(self, voxels: NDArray[np.integer]) -> bool:
+        """Whether some of the surface has no full voxel within about three."""
+        corners = self.mesh.vertices[self.mesh.faces[:: 1 + len(self.mesh.faces) // 20_000]]
+        places = in_voxels(np.vstack([corners[:, 0], corners.mean(axis=1)]), len(voxels)).astype(
+            int
+        )
+        for step in sorted(np.argwhere(np.ones((6, 6, 6))) - 2, key=lambda s: abs(s - 0.5).sum()):
+            places = places[voxels[tuple(np.clip(places + step, 0, len(voxels) - 1).T)] == 0]
+        return len(places) > 0
 
     def _exposed_grid(self) -> NDArray[np.bool_]:
         if self._exposed is None:

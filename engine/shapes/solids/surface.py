@@ -1,5 +1,6 @@
-"""From a field to a watertight surface, by VTK's flying edges."""
+"""A surface ready to draw: a mesh's, or a field's by VTK's flying edges."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,20 @@ from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D
 
 from engine.kernels import inner_kernel
+from engine.shapes.solids.corners import vertex_of_wedges
+from engine.shapes.solids.finish import Indices, Rows, Texture
 from engine.shapes.solids.mesh import Faces, Field, Mesh
 
 _GAP, _STEEPEST = 2e-3, 12.0
+
+
+class Paint(NamedTuple):
+    tints: NDArray[np.uint8]
+    """RGB for each vertex. They multiply a texture."""
+    uvs: Rows | None
+    texture_of: Indices
+    """For each face, a place in `textures`, or −1."""
+    textures: Sequence[Texture]
 
 
 class Surface(NamedTuple):
@@ -20,6 +32,19 @@ class Surface(NamedTuple):
     vertices: NDArray[np.float32]
     faces: Faces
     normals: NDArray[np.float32]
+    paint: Paint | None = None
+
+    @staticmethod
+    def of(mesh: Mesh) -> "Surface":
+        """`mesh` has been through `corners.shaded`."""
+        finish, paint = mesh.some_finish, None
+        if finish.is_coloured:
+            tints = np.rint(255 * finish.wedge_colours(textured=False)[:, :3]).astype(np.uint8)
+            for place in np.unique(finish.texture_of[finish.texture_of >= 0]):
+                _ = finish.palette.textures[place].pixels  # decoded here, off the window's thread
+            paint = Paint(tints, finish.uvs, finish.texture_of, finish.palette.textures)
+        vertices = mesh.vertices.astype(np.float32)[vertex_of_wedges(mesh)]
+        return Surface(vertices, finish.corners, finish.normals, paint)
 
     @property
     def mesh(self) -> Mesh:
@@ -44,9 +69,10 @@ class Surface(NamedTuple):
         """A centre and a half-height that keep it in view as it turns about z."""
         if not len(self.vertices):
             return np.zeros(3), 1.0
-        sample = self.vertices[:: max(1, len(self.vertices) // 2000)].astype(np.float64)
-        centre = (sample.min(axis=0) + sample.max(axis=0)) / 2
-        return centre, max(0.05, float(np.linalg.norm(sample - centre, axis=1).max()))
+        axes = np.ascontiguousarray(self.vertices.T)
+        centre = (axes.min(axis=1) + axes.max(axis=1)) / 2
+        radius = float(np.sqrt(((axes - centre[:, None]) ** 2).sum(axis=0).max()))
+        return centre.astype(np.float64), max(0.05, radius)
 
 
 @inner_kernel
