@@ -6,7 +6,14 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from engine.errors import first_problem
 
-_CHOICE_NAMES = {"von-neumann": "Von Neumann", "radius-2": "Radius 2"}
+_CHOICE_NAMES = {
+    "von-neumann": "Von Neumann",
+    "radius-2": "Radius 2",
+    "mm": "Millimetres",
+    "cm": "Centimetres",
+    "m": "Metres",
+    "in": "Inches",
+}
 
 
 class Settings(BaseModel):

@@ -7,26 +7,68 @@ from pydantic import Field
 from engine.settings import Settings
 
 Up = Literal["z", "y", "x", "-z", "-y", "-x"]
-Encoding = Literal["warp", "paper"]
+Encoding = Literal["sculpt", "warp", "paper"]
+Unit = Literal["mm", "cm", "m", "in"]
 
-MESH_SUFFIXES = (".stl", ".3mf", ".obj", ".ply", ".glb", ".off")
+MESH_SUFFIXES = (".stl", ".3mf", ".obj", ".ply", ".glb", ".gltf", ".off")
 EXPORT_SUFFIXES = (".stl", ".3mf", ".obj", ".ply", ".glb", ".npy")
+USUAL_UP: dict[str, Up] = {
+    ".stl": "z", ".3mf": "z", ".obj": "y", ".ply": "z", ".glb": "y", ".off": "z",
+}  # fmt: skip
+MILLIMETRES: dict[Unit, float] = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
 STARTERS = ("vase", "knight", "figure", "fox", "head", "teapot")
 LOWEST_RESOLUTION, HIGHEST_RESOLUTION = 20, 256
 
 
 class Source(Settings):
-    """Fixed for the life of a run."""
+    """Where the seed came from and how it stands. Only `unit` can change during a run."""
 
     name: str = "From nothing"
+    format: str = ""
+    """Its file's suffix, with .glb for glTF."""
     up: Up = Field("z", title="Up", description="The file's axis that points upward.")
+    turn: Literal["auto", 0, 90, 180, 270] = Field(
+        "auto",
+        title="Turn",
+        description="Degrees about the upright, to face you. Mirror works across what is then "
+        "left and right. Exports are not turned.",
+    )
     millimetres_per_unit: float = Field(1.0, gt=0)
+    """As the file declares."""
+    unit: Unit = Field("mm", title="Unit", description="What the file's numbers measure.")
+    """For a file that declares none."""
     encoding: Encoding = Field(
-        "warp",
+        "sculpt",
         title="Encoding",
-        description="Warp lets the network bend and stretch the seed. "
+        description="Sculpt moves the model's own triangles, and keeps its edges and colours. "
+        "Warp bends it through voxels, and can also grow and carve. "
         "Paper is the published single output, which only adds and removes material.",
     )
+    notes: tuple[str, ...] = ()
+    """What was done to the file as it was read."""
+    choices: tuple[str, ...] = ()
+    """The plates and objects in the file, if it has several."""
+    choice: str = ""
+    is_format_1: bool = False
+    """Such a project's Mirror copies the seed's right half, and its seed is not turned to face."""
+
+    @property
+    def millimetres(self) -> float:
+        """In one of the file's units."""
+        return self.millimetres_per_unit * MILLIMETRES[self.unit]
+
+    @property
+    def choice_note(self) -> str:
+        """Empty unless the file holds more than one thing."""
+        plates = sum(choice.startswith("plate") for choice in self.choices)
+        objects = sum(choice.startswith("object") for choice in self.choices)
+        held = f"{plates} plates" if plates > 1 else f"{objects} objects"
+        shown = "all of them" if plates < 2 and self.choice in self.choices[:1] else self.choice
+        return f"The file holds {held}, and this is {shown}." if self.choices else ""
+
+    @property
+    def lacks_unit(self) -> bool:
+        return self.format not in ("", ".3mf", ".glb")
 
 
 class Variation(Settings):
@@ -54,7 +96,9 @@ class Variation(Settings):
         description="Blends the parents toward the original before breeding.",
     )
     mirror: bool | None = Field(
-        None, title="Mirror", description="Children are the same on the left and the right."
+        None,
+        title="Mirror",
+        description="Children change in the same way on the left and the right.",
     )
     """None follows the seed: on if it is symmetric."""
     single_piece: bool = Field(
@@ -67,8 +111,8 @@ class Variation(Settings):
         ge=LOWEST_RESOLUTION,
         le=HIGHEST_RESOLUTION,
         title="Resolution",
-        description="Samples along each side for the gallery. Automatic is 64, or more for thin "
-        "walls. The paper used 20.",
+        description="Samples along each side for the voxel view, and for the gallery unless it is "
+        "sculpted. Automatic is 64, or more for thin walls. The paper used 20.",
     )
 
 
@@ -78,7 +122,8 @@ class ExportOptions(Settings):
         ge=LOWEST_RESOLUTION,
         le=HIGHEST_RESOLUTION,
         title="Resolution",
-        description="Samples along each side. Automatic is 160, or more for thin walls.",
+        description="Resamples the surface, with this many voxels a side. Automatic keeps a "
+        "sculpted object's own triangles; for others it is 160, or more for thin walls.",
     )
     height: float | None = Field(
         None,
@@ -86,7 +131,7 @@ class ExportOptions(Settings):
         le=10_000,
         title="Height (mm)",
         description="Stands the object upright on the origin at this height. "
-        "Automatic keeps the seed's own size, place and orientation.",
+        "Automatic keeps the seed's own size and place.",
     )
     flat_base: float = Field(
         0.0,

@@ -1,1 +1,1 @@
-"""Reads mesh files, and writes 3MF."""
+"""Reads and writes model files."""

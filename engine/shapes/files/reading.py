@@ -1,29 +1,23 @@
-"""Reads mesh files, each format with the library that reads it best."""
+"""Reads a model file of any format into one checked mesh."""
 
 import re
-import tempfile
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.errors import UserError, about
 from engine.files import as_text
-from engine.progress import Progress, stage, unwatched
-from engine.shapes.files.limits import MOST_MEGABYTES, check_count, check_indices
-from engine.shapes.files.three_mf import read_3mf
-from engine.shapes.settings import MESH_SUFFIXES, Source
+from engine.progress import Cancelled, Progress, stage, unwatched
+from engine.shapes.files.assimp import read_with_assimp
+from engine.shapes.files.contents import Contents
+from engine.shapes.files.gltf.reading import read_gltf
+from engine.shapes.files.limits import MOST_MEGABYTES, check_count, check_indices, check_rows
+from engine.shapes.files.ply import read_ply
+from engine.shapes.files.three_mf.reading import read_3mf
+from engine.shapes.settings import MESH_SUFFIXES, USUAL_UP, Source
 from engine.shapes.solids.mesh import Mesh, welded
 
-_STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
-_OFF_HEADER = re.compile(r"\A(#.*\n|\n)*C?N?OFF\s*")
-# trimesh would leave these parts out in silence.
-_GLB_UNREAD = {
-    rb"draco_mesh|meshopt_comp": "compressed meshes (Draco or meshopt)",
-    rb"mesh_gpu_instancing": "GPU instancing",
-    rb'"mode"\s*:\s*6\b': "triangle fans",
-}
+STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 _SIGNATURES = {
     b"PK\x03\x04": ".3mf", b"glTF": ".glb", b"ply": ".ply", b"OFF": ".off",
     b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg", b"%PDF": ".pdf", b"<!DOCTYPE": ".html",
@@ -31,56 +25,79 @@ _SIGNATURES = {
 }  # fmt: skip
 
 
-class _Read(NamedTuple):
-    vertices: Any
-    faces: Any
-    millimetres_per_unit: float = 1.0
+def read_mesh(path: Path, progress: Progress = unwatched, pick: str = "") -> tuple[Mesh, Source]:
+    """The mesh in its own coordinates, with the unit and the up axis that its format implies.
 
-
-def read_mesh(path: Path, progress: Progress = unwatched) -> tuple[Mesh, Source]:
-    """The mesh in its own coordinates, with the unit and the up axis that its format implies."""
-    suffix = path.suffix.lower()
+    `pick` is one of a slicer project's plates or objects, such as "plate 2".
+    """
+    kind = path.suffix.lower().replace(".gltf", ".glb")
     with about(path.name):
-        if suffix not in MESH_SUFFIXES:
+        if kind not in MESH_SUFFIXES:
             raise UserError(f"a mesh file ends in one of {', '.join(MESH_SUFFIXES)}.")
+        if pick and kind != ".3mf":
+            raise UserError("only a 3MF has plates and objects to pick from.")
         with path.open("rb") as file:
-            head = file.read(4096)
-        _check_file(path, head)
+            head = file.read(2**16)
+        _check_file(path, kind, head)
         try:
-            read = _READERS[suffix](path, head)
-        except (UserError, MemoryError):
+            contents = _read(path, kind, head, pick, stage(progress, 0, 0.5))
+        except (UserError, MemoryError, Cancelled):
             raise
         except Exception as error:  # the readers raise anything at all on a damaged file
-            raise _unreadable(path, str(error) or type(error).__name__) from error
-        progress(0.5)
-        mesh = Mesh(np.asarray(read.vertices, np.float64), np.asarray(read.faces))
-        mesh = _checked(mesh, stage(progress, 0.5, 1))
-    up = "y" if suffix in (".glb", ".obj") else "z"
+            reason = (str(error) or type(error).__name__).rstrip(".")[:160]
+            raise UserError(
+                f"it is cut short, damaged or not really {path.suffix[1:].upper()} ({reason})."
+            ) from error
+        mesh = _checked(contents.mesh, stage(progress, 0.5, 1))
     return mesh, Source(
-        name=as_text(path.stem), up=up, millimetres_per_unit=read.millimetres_per_unit
+        name=as_text(path.stem),
+        format=kind,
+        up=USUAL_UP[kind],
+        millimetres_per_unit=contents.millimetres_per_unit,
+        notes=tuple(map(as_text, contents.notes)),
+        choices=contents.choices,
+        choice=contents.choice,
     )
 
 
-def _check_file(path: Path, head: bytes) -> None:
+def _check_file(path: Path, kind: str, head: bytes) -> None:
     if not head.strip():
         raise UserError("the file is empty.")
     if path.stat().st_size > MOST_MEGABYTES * 2**20:
         raise UserError(f"the file is over the limit of {MOST_MEGABYTES:,} MB.")
-    if path.suffix.lower() == ".stl" and _binary_facets(path, head):
+    if kind == ".stl" and _binary_facets(path, head):
         return  # its header is free text
     for signature, suffix in _SIGNATURES.items():
-        if head.startswith(signature) and suffix != path.suffix.lower():
-            kind = "ZIP or .3mf" if suffix == ".3mf" else suffix
-            raise UserError(f"the file is mislabelled: its content is {kind}, not {path.suffix}.")
+        if head.startswith(signature) and suffix != kind:
+            content = "ZIP or .3mf" if suffix == ".3mf" else suffix
+            raise UserError(
+                f"the file is mislabelled: its content is {content}, not {path.suffix}."
+            )
+
+
+def _read(path: Path, kind: str, head: bytes, pick: str, progress: Progress) -> Contents:
+    if kind == ".3mf":
+        return read_3mf(path, pick)
+    if kind == ".ply":
+        return read_ply(path, progress)
+    if kind == ".glb":
+        with np.errstate(all="ignore"):  # what is not finite is refused later
+            return read_gltf(path, progress)
+    if kind == ".stl" and (count := _binary_facets(path, head)):
+        check_count(count)
+        corners = np.fromfile(path, STL_FACET, count, offset=84)["corners"].reshape(-1, 3)
+        faces = np.arange(len(corners), dtype=np.int32).reshape(-1, 3)
+        return Contents(Mesh(corners.astype(np.float64), faces))
+    if check := {".stl": _check_text_stl, ".off": _check_off}.get(kind):
+        check(path, head)
+    return read_with_assimp(path, progress)
 
 
 def _checked(mesh: Mesh, progress: Progress) -> Mesh:
     check_count(len(mesh.faces))
     if not len(mesh.faces):
         raise UserError(
-            "it has points but no triangles; a point cloud or a lattice of beams has no surface."
-            if len(mesh.vertices)
-            else "it holds no triangles; it may be mislabelled or cut short."
+            "it holds no triangles; a point cloud or a lattice of beams has no surface."
         )
     check_indices(mesh.faces, len(mesh.vertices))
     if not np.take((np.abs(mesh.vertices) < 1e30).all(axis=1), mesh.faces).all():
@@ -92,132 +109,30 @@ def _checked(mesh: Mesh, progress: Progress) -> Mesh:
     return mesh
 
 
-def _unreadable(path: Path, reason: str) -> UserError:
-    kind = path.suffix[1:].upper()
-    return UserError(f"it is cut short, damaged or not really {kind} ({reason.rstrip('.')[:160]}).")
-
-
 def _binary_facets(path: Path, head: bytes) -> int:
-    """0 unless the file is long enough for the count that a binary STL has at byte 80."""
-    count = int.from_bytes(head[80:84], "little")
-    return count if path.stat().st_size >= 84 + count * _STL_FACET.itemsize else 0
+    """0 unless it is a whole binary STL. Some programs write too low a count at byte 80."""
+    declared = int.from_bytes(head[80:84], "little")
+    held, spare = divmod(path.stat().st_size - 84, STL_FACET.itemsize)
+    return 0 if held < declared else declared if spare else held
 
 
-def _read_stl(path: Path, head: bytes) -> _Read:
-    if count := _binary_facets(path, head):
-        check_count(count)
-        corners = np.fromfile(path, _STL_FACET, count, offset=84)["corners"].reshape(-1, 3)
-        return _Read(corners, np.arange(len(corners)).reshape(-1, 3))
-    if b"\0" in head:
-        declared = int.from_bytes(head[80:84], "little")
-        held = max(0, path.stat().st_size - 84) // _STL_FACET.itemsize
-        raise _unreadable(path, f"it declares {declared:,} triangles and holds {held:,}")
-    return _read_with_vtk(path, head)
+# Assimp takes what there is of a file that is cut short, so these look first.
 
 
-def _read_with_vtk(path: Path, head: bytes) -> _Read:
-    from vtkmodules import vtkIOGeometry
-
-    complaints: list[str] = []
-
-    def complain(source: object, event: str, text: str) -> None:
-        complaints.append(text.strip().rpartition("): ")[2])
-
-    complain.CallDataType = "string0"  # type: ignore[attr-defined]
-    kind = path.suffix[1:].upper()
-    reader = getattr(vtkIOGeometry, f"vtk{kind}Reader")()
-    for speaker in (reader, reader.GetExecutive()):
-        speaker.AddObserver("ErrorEvent", complain)
-        speaker.AddObserver("WarningEvent", lambda source, event: None)
-    with tempfile.TemporaryDirectory() as folder:
-        # VTK's readers trip on a byte-order mark, stray spaces, capitals in STL, and COFF.
-        plain = Path(folder, "mesh")
-        with (
-            path.open(encoding="utf-8-sig", errors="ignore") as source,
-            plain.open("w", encoding="utf-8") as copy,
-        ):
-            while lines := source.readlines(2**20):
-                text = "\n".join(map(str.strip, lines)) + "\n"
-                copy.write(text.lower() if kind == "STL" else _OFF_HEADER.sub("OFF\\n", text))
-        reader.SetFileName(str(plain))
-        reader.Update()
-    if complaints:
-        raise _unreadable(path, complaints[0])
-    check_count(reader.GetOutput().GetNumberOfPolys())
-    if not reader.GetOutput().GetNumberOfPolys():
-        return _Read(np.zeros((reader.GetOutput().GetNumberOfPoints(), 3)), [])
-    return _triangulated(reader.GetOutput())
-
-
-def _triangulated(polygons: Any) -> _Read:
-    """Unlike a fan, this is right for concave ones."""
-    from vtkmodules.util.numpy_support import vtk_to_numpy
-    from vtkmodules.vtkFiltersCore import vtkTriangleFilter
-
-    triangulator = vtkTriangleFilter()
-    triangulator.SetInputData(polygons)
-    triangulator.PassLinesOff()
-    triangulator.PassVertsOff()
-    triangulator.Update()
-    surface = triangulator.GetOutput()
-    faces = vtk_to_numpy(surface.GetPolys().GetConnectivityArray()).reshape(-1, 3)
-    return _Read(vtk_to_numpy(surface.GetPoints().GetData()), faces)
-
-
-def _read_ply(path: Path, head: bytes) -> _Read:
-    from trimesh.exchange.ply import load_ply
-
-    counts = {name: int(count) for name, count in re.findall(rb"element (\w+) +(\d+)", head)}
-    check_count(counts.get(b"face", 0))
-    if b"format ascii" in head:  # the reader takes what there is without complaint
-        rows = path.read_bytes().partition(b"end_header")[2].strip().count(b"\n") + 1
-        if rows < sum(counts.values()):
-            raise _unreadable(path, f"it declares {sum(counts.values()):,} rows and holds {rows:,}")
-    try:
-        with path.open("rb") as file:  # VTK's reader crashes on a file that is cut short
-            content = load_ply(file, fix_texture=False, skip_materials=True)
-    except ValueError as error:
-        if "unexpected length" not in str(error):
-            raise
-        raise UserError(
-            "it is cut short, or it mixes triangles with larger faces, which is not read from "
-            "binary PLY; export it triangulated, or as text."
-        ) from None
-    vertices, faces = content["vertices"], content.get("faces")
-    if faces is None:
-        return _Read(vertices, [])
-    filed = content["metadata"]["_ply_raw"]["face"]["data"]
-    if isinstance(filed, dict):  # from text, where trimesh has made fans of mixed polygons
-        faces = filed.get("vertex_indices", filed.get("vertex_index"))
-    if np.shape(faces)[1:] == (3,):
-        return _Read(vertices, faces)
-    import pyvista
-
-    check_indices(np.concatenate(faces), len(vertices))
-    return _triangulated(pyvista.PolyData.from_irregular_faces(vertices, faces))
-
-
-def _read_glb(path: Path, head: bytes) -> _Read:
-    import trimesh
-
-    if int.from_bytes(head[8:12], "little") > path.stat().st_size:
-        raise _unreadable(path, "it is shorter than its header says")
+def _check_text_stl(path: Path, head: bytes) -> None:
+    if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        if not (declared := int.from_bytes(head[80:84], "little")):
+            raise UserError("it holds no triangles.")
+        held = max(0, path.stat().st_size - 84) // STL_FACET.itemsize
+        raise ValueError(f"it declares {declared:,} triangles and holds {held:,}")
     with path.open("rb") as file:
-        file.seek(20)
-        description = file.read(int.from_bytes(head[12:16], "little"))
-    for mark, feature in _GLB_UNREAD.items():
-        if re.search(mark, description):
-            raise UserError(f"it uses {feature}; export it without that.")
-    mesh = trimesh.load_mesh(path, "glb", process=False, skip_materials=True)
-    return _Read(mesh.vertices, mesh.faces, 1000.0)
+        file.seek(max(0, path.stat().st_size - 4096))
+        tail = file.read().replace(b"\0", b"").lower()
+    if not re.search(rb"(end ?facet[\s\x1a]*|end ?solid(?s:(?!vertex ).)*)\Z", tail):
+        raise ValueError("it ends in the middle of a triangle")
 
 
-def _read_3mf(path: Path, head: bytes) -> _Read:
-    mesh, millimetres_per_unit = read_3mf(path)
-    return _Read(*mesh, millimetres_per_unit)
-
-
-_READERS: dict[str, Callable[[Path, bytes], _Read]] = {
-    ".stl": _read_stl, ".obj": _read_with_vtk, ".off": _read_with_vtk,
-    ".ply": _read_ply, ".glb": _read_glb, ".3mf": _read_3mf,
-}  # fmt: skip
+def _check_off(path: Path, head: bytes) -> None:
+    if counts := re.search(rb"OFF\s+(?:#.*\s+)*(\d+)\s+(\d+)", head):
+        check_count(int(counts[2]))
+        check_rows(path.read_bytes()[counts.end() :], int(counts[1]) + int(counts[2]))
