@@ -5,8 +5,9 @@ import re
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from engine.errors import UserError
 from engine.locking import is_held
 
 _drafts: set[Path] = set()
+_last_word: ContextVar[Callable[[], None]] = ContextVar("last word", default=lambda: None)
 
 
 class Unwritable(UserError):
@@ -93,11 +95,22 @@ def replacing(path: Path) -> Iterator[Path]:
                 os.fsync(written.fileno())  # or a power cut could leave neither old nor new
             if target.exists() and target.stat().st_mode != draft.stat().st_mode:
                 shutil.copymode(target, draft)
+            _last_word.get()()
             draft.replace(target)
         finally:
             _drafts.discard(draft)
             if draft.exists():
                 draft.unlink()
+
+
+@contextmanager
+def with_last_word(check: Callable[[], None]) -> Iterator[None]:
+    """Within, `check` is called just before a draft takes its place, and may raise."""
+    token = _last_word.set(check)
+    try:
+        yield
+    finally:
+        _last_word.reset(token)
 
 
 def discard_drafts() -> None:

@@ -109,8 +109,8 @@ class BreedRecipe(_Seeded):
         return False
 
     def differences(self, *ignored: str) -> list[str]:
-        """The mirror and the upward axis follow the object, so they have no one default."""
-        return self.variation.differences("mirror") + self.source.differences("up")
+        """The mirror, the axes and the unit follow the object, so they have no one default."""
+        return self.variation.differences("mirror") + self.source.differences("up", "turn", "unit")
 
     def workspace(self, assets: Assets, progress: Progress = unwatched) -> "Workspace":
         """What turns its genomes into solids. It is quick while another of this seed is in use."""
@@ -137,6 +137,10 @@ def recipe_from(document: dict[str, Any], file_name: str) -> Recipe:
             "seed": document["seed"],
             "problem": {"goal": "free", **document["world"]},
         }
+    if isinstance(source := document.get("source"), dict) and "format" not in source:  # format 1
+        kinds = {1.0: ".obj" if source.get("up") == "y" else ".stl", 1000.0: ".glb"}
+        kind = kinds.get(source.get("millimetres_per_unit", 1.0), ".3mf")
+        document = document | {"source": source | {"format": kind, "is_format_1": True}}
     with about(f"{file_name} is damaged or from a newer CPPN Explorer"):
         if document["kind"] not in _KINDS:
             raise UserError(f"it holds a run of the unknown kind {document['kind']!r}.")

@@ -1,23 +1,27 @@
-"""From a genome to a file for a printer."""
+"""From a genome to a file that the next program shows at the same size, the same way up."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.files import replacing
 from engine.progress import Progress, stage, unwatched
-from engine.shapes.files.three_mf import write_3mf
-from engine.shapes.printability import millimetres_per_unit, solid_for
-from engine.shapes.seed import UPRIGHT
-from engine.shapes.settings import EXPORT_SUFFIXES, ExportOptions
-from engine.shapes.solids.mesh import Mesh, Points
-from engine.shapes.solids.solid import in_voxels
+from engine.shapes.files.writing import write_mesh
+from engine.shapes.placing import UPRIGHT
+from engine.shapes.printability import Body, body_of, resampled
+from engine.shapes.seed import Seed
+from engine.shapes.settings import EXPORT_SUFFIXES, USUAL_UP, ExportOptions
+from engine.shapes.solids.mesh import Mesh, unit
 from engine.shapes.workspace import Workspace
 
-_LEAST_CLEARANCE, _MOST_CLEARANCE = 2e-3, 0.1
+_FOR_SLICERS = (".stl", ".3mf")
+_COARSEST = 2.5e-4
+"""The share of an object's size that single precision may round its vertices by."""
+_PARTINGS = 12
 
 
 class Exported(NamedTuple):
@@ -41,71 +45,72 @@ def export_object(
     progress: Progress = unwatched,
 ) -> Exported:
     check_suffix(path)
-    suffix, seed = path.suffix.lower(), workspace.seed
-    shape = solid_for(workspace, genome, options, stage(progress, 0, 0.7))
-    size, millimetres = len(shape.field), millimetres_per_unit(workspace, shape, options)
-    notes = seed.notes(size, millimetres)
-    unit, place = seed.source.millimetres_per_unit, seed.to_own_coordinates
-    if options.height is not None:
-        unit = 1000.0 if suffix == ".glb" else 1.0
-        low, high = shape.surface.mesh.bounds
-        foot = np.append((low + high)[:2] / 2, low[2])
-        scale = millimetres / unit
-        upright = np.array(UPRIGHT["y" if suffix == ".glb" else "z"])
-
-        def place(points: Points) -> Points:  # glTF has y up
-            return np.asarray((points - foot) @ upright * scale)
-
-    # Vertices that round to one place would tear the surface when the file is read.
-    corners = place(np.array([[0.0, 0.0, 0.0], [2 / (size - 1), 0.0, 0.0]]))
-    voxel, centre = np.linalg.norm(corners[1] - corners[0]), corners[0]
-    precision = np.finfo(np.float64 if suffix in (".obj", ".npy") else np.float32).eps
-    clearance = 4 * precision * (np.abs(centre).max() / voxel + size)
-    offset = np.zeros(3)
-    if clearance > _MOST_CLEARANCE:
-        offset, clearance = centre, 0.0
-        notes.append(
-            f"It was moved to the origin, as {suffix} is too coarse that far out; .obj is not."
+    suffix, seed, making = path.suffix.lower(), workspace.seed, stage(progress, 0, 0.7)
+    if suffix == ".npy":
+        body = resampled(workspace, genome, options, making)
+    else:
+        finished = suffix in (".obj", ".glb") or (suffix != ".stl" and seed.is_coloured)
+        body = body_of(
+            workspace, genome, options, making, solid=suffix in _FOR_SLICERS, finished=finished
         )
-    mesh = shape.surface.mesh
-    mesh = Mesh(
-        place(_off_the_lattice(mesh.vertices, size, max(clearance, _LEAST_CLEARANCE))) - offset,
-        mesh.faces,
-    )
-    progress(0.8)
-    with replacing(path) as draft:
-        if suffix == ".npy":
-            with draft.open("wb") as file:
-                np.save(file, shape.field > 0)
-        elif suffix == ".3mf":
-            write_3mf(mesh, unit, draft)
-        else:
-            _write_with_trimesh(mesh, draft)
-    return Exported(mesh.is_watertight, mesh.volume, len(mesh.faces), notes)
+    mesh, millimetres_per_unit, notes = _placed(body, seed, options, suffix)
+    if suffix == ".npy":
+        assert body.shape
+        with replacing(path) as draft, draft.open("wb") as file:
+            np.save(file, body.shape.field > 0)
+    else:
+        write_mesh(mesh, millimetres_per_unit, path, stage(progress, 0.7, 1))
+    return Exported(mesh.is_watertight, mesh.volume, len(mesh.faces), body.notes + notes)
 
 
-def _off_the_lattice(vertices: Points, size: int, clearance: float) -> Points:
-    """Slide each vertex along its grid edge until it is `clearance` voxels from either end."""
-    voxels = in_voxels(vertices, size)
-    nodes = np.rint(voxels)
-    along = np.abs(voxels - nodes).argmax(axis=1)
-    rows = np.arange(len(voxels))
-    away = (voxels - nodes)[rows, along]
-    nodes[rows, along] += np.copysign(np.maximum(np.abs(away), clearance), away)
-    return np.asarray(nodes * (2 / (size - 1)) - 1)
+def _placed(
+    body: Body, seed: Seed, options: ExportOptions, suffix: str
+) -> tuple[Mesh, float, list[str]]:
+    """In the file's coordinates, and the millimetres in their unit."""
+    source, notes = seed.source, []
+    if suffix == source.format and options.height is None:
+        mesh, millimetres = seed.in_own_coordinates(body.mesh), source.millimetres
+        if source.unit != "mm":
+            notes.append(f"Like the original it is in {source.unit}; 3MF, or a height, gives mm.")
+    else:
+        mesh, millimetres = seed.upright(body.mesh), 1000.0 if suffix == ".glb" else 1.0
+        scale, foot = body.millimetres / seed.millimetres / millimetres, np.zeros(3)
+        if options.height is not None:
+            low, high = mesh.bounds
+            foot = np.append((low + high)[:2] / 2, low[2])
+        turn = np.array(UPRIGHT[USUAL_UP.get(suffix, "z")]) * scale
+        mesh = mesh.transformed(turn, -foot @ turn)
+    bounds, size = mesh.bounds, mesh.size
+    vertices = np.where(np.abs(mesh.vertices) < 1e-12 * size, 0.0, mesh.vertices)
+    if suffix not in (".obj", ".npy"):
+        if np.spacing(np.float32(np.abs(bounds).max())) > _COARSEST * size:
+            vertices = vertices - bounds.mean(axis=0)
+            notes.append(
+                f"It was moved to the origin, as {suffix} is too coarse that far out; .obj is not."
+            )
+        vertices = _parted(Mesh(vertices, mesh.faces)).astype(np.float64)
+    return mesh._replace(vertices=vertices), millimetres, notes
 
 
-def _decimals(mesh: Mesh) -> int:
-    """Enough for eight figures across the object."""
-    return max(1, 8 - int(np.log10(np.ptp(mesh.vertices, axis=0).max())))
-
-
-def _write_with_trimesh(mesh: Mesh, path: Path) -> None:
-    import trimesh
-
-    options = {"digits": _decimals(mesh), "header": None} if path.suffix.lower() == ".obj" else {}
-    # trimesh takes normals of tiny triangles for zero unless they are given.
-    a, b, c = (mesh.vertices[corner] for corner in mesh.faces.T)
-    normals = np.cross(b - a, c - a)
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-300
-    trimesh.Trimesh(*mesh, face_normals=normals, process=False).export(path, **options)
+def _parted(mesh: Mesh) -> NDArray[np.float32]:
+    """In single precision, and each in a place of its own: a reader joins vertices that share one,
+    which would tear the surface. Such a vertex takes the least step toward its neighbours."""
+    vertices, rng = mesh.vertices.astype(np.float32), np.random.default_rng(0)
+    step = float(np.spacing(np.abs(vertices).max()))
+    for attempt in range(_PARTINGS):
+        bits = (vertices + np.float32(0)).view(np.uint32).astype(np.uint64)
+        keys = (bits[:, 0] << np.uint64(32) | bits[:, 1]) * np.uint64(0x9E3779B97F4A7C15) + bits[
+            :, 2
+        ]
+        ordered = np.sort(keys)
+        if not len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
+            break
+        crowded = np.isin(keys, shared)
+        faces = mesh.faces[crowded[mesh.faces].any(axis=1)]
+        pull = np.zeros_like(mesh.vertices)
+        np.add.at(
+            pull, faces, mesh.vertices[faces].mean(axis=1, keepdims=True) - mesh.vertices[faces]
+        )
+        way = unit(pull[crowded]) + rng.uniform(-0.5, 0.5, (crowded.sum(), 3))
+        vertices[crowded] += (1 + attempt) * step * way
+    return vertices

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.cppn.blending import blend
 from engine.cppn.genome import Genome
@@ -17,14 +16,13 @@ from engine.evolution.search import Search
 from engine.evolution.selection import most_varied
 from engine.progress import Progress, stage
 from engine.shapes.breeding.encoding import FUNCTIONS
-from engine.shapes.breeding.groups import texture_nodes, with_inferred_groups
-from engine.shapes.breeding.variation import Parent, Variator
+from engine.shapes.breeding.groups import with_inferred_groups
+from engine.shapes.breeding.variation import SCREEN, Parent, SculptVariator, Variator
+from engine.shapes.screens import Glance, pose_of, sketch_of
 from engine.shapes.solids.mesh import Points
-from engine.shapes.workspace import Workspace
+from engine.shapes.workspace import USUAL_RESOLUTION, Workspace
 from engine.threads import spread
 
-SCREEN = 32
-_SURFACE_POINTS = 192
 _TRIES_PER_TILE = 2.5
 _ROUNDS = 12
 _STRICT_ROUNDS = 2
@@ -34,26 +32,9 @@ _SAME_LOOK = 0.95
 """An IoU above which two forms cannot be told apart."""
 
 
-class Sketch(NamedTuple):
-    """A solid at the screen's resolution."""
-
-    bits: NDArray[np.uint64]
-    volume: int
-    roughness: float
-    """Area over volume^⅔."""
-    large_parts: int
-    near_wall: bool
-    rim: NDArray[np.bool_]
-    """The full voxels that have an empty neighbour."""
-
-    def overlap(self, other: "Sketch") -> float:
-        both = int(np.bitwise_count(self.bits & other.bits).sum())
-        return both / max(1, self.volume + other.volume - both)
-
-
 class _Candidate(NamedTuple):
     child: Child
-    sketch: Sketch
+    sketch: Glance
 
 
 class ShapeNursery:
@@ -81,18 +62,8 @@ class ShapeNursery:
         is_grouped = sum(len(group.nodes) for group in genome.groups) == genome.hidden_count
         return genome if is_grouped else with_inferred_groups(genome)
 
-    def sketch(self, genome: Genome) -> Sketch:
-        shape = self.workspace.shape(genome.without(texture_nodes(genome)), SCREEN)
-        inside = shape.field > 0
-        flat, volume = inside.ravel(), int(np.count_nonzero(inside))
-        core = flat.copy()
-        for stride in (1, SCREEN, SCREEN**2):
-            core[stride:-stride] &= flat[2 * stride :] & flat[: -2 * stride]
-        rim = flat & ~core
-        roughness = np.count_nonzero(rim) / max(1, volume) ** (2 / 3)
-        near_wall = np.count_nonzero(inside[2:-2, 2:-2, 2:-2]) < volume
-        bits = np.packbits(flat).view(np.uint64)
-        return Sketch(bits, volume, roughness, shape.large_parts, bool(near_wall), rim)
+    def _glance(self, genome: Genome) -> Glance:
+        return (pose_of if self.workspace.sculpts else sketch_of)(self.workspace, genome)
 
     def offspring(
         self,
@@ -102,18 +73,13 @@ class ShapeNursery:
         rng: random.Random,
         progress: Progress,
     ) -> list[Child]:
-        variator = Variator(
-            self.layout,
-            self.seed.at(SCREEN, stage(progress, 0, 0)).ds,
-            self.seed.wall,
-            self.workspace.resolution,
-            breeder,
-            rng,
-        )
+        self.seed.at(SCREEN, stage(progress, 0, 0))
+        kind, resolution = Variator, self.workspace.resolution
+        if self.workspace.sculpts:
+            kind, resolution = SculptVariator, USUAL_RESOLUTION
+        variator = kind(self.layout, self.seed, resolution, breeder, rng)
         bases = [self._base(parent) for parent in parents]
-        sketches = [self.sketch(base) for base in bases]
-        if any(sketch.volume == 0 for sketch in sketches):
-            raise UserError("An empty object cannot be a parent.")
+        sketches = [self._glance(base) for base in bases]
         prepared = [
             Parent(base, self._points_on(s, rng)) for base, s in zip(bases, sketches, strict=True)
         ]
@@ -136,14 +102,8 @@ class ShapeNursery:
             parent = blend(self.original, parent, 1 - self._variation.pull_back)
         return replace(parent, inputs=self.inputs)
 
-    def _points_on(self, sketch: Sketch, rng: random.Random) -> Points:
-        rim = np.flatnonzero(sketch.rim)
-        sole = rim[rim % SCREEN == (rim % SCREEN).min()]
-        picks = rng.choices(rim.tolist(), k=_SURFACE_POINTS) + rng.choices(
-            sole.tolist(), k=_SURFACE_POINTS // 10
-        )
-        voxels = np.unravel_index(picks, (SCREEN,) * 3)
-        points = np.column_stack(voxels) * (2 / (SCREEN - 1)) - 1
+    def _points_on(self, sketch: Glance, rng: random.Random) -> Points:
+        points = sketch.points(rng)
         if self.layout.mirrored:
             points[:, 0] = np.abs(points[:, 0])
         return points
@@ -151,14 +111,14 @@ class ShapeNursery:
     def _forms(
         self,
         prepared: list[Parent],
-        parents: list[Sketch],
+        parents: list[Glance],
         count: int,
         variator: Variator,
         rng: random.Random,
         progress: Progress,
     ) -> list[Child]:
         distance = 0.25 * 6.0**self._variation.strength
-        norm = self.sketch(self.original) if self.original else None
+        norm = self._glance(self.original) if self.original else None
         strains = [min(variator.strain(*parent), 3 * _STRAIN) for parent in prepared]
         passed: list[_Candidate] = []
         spare: list[_Candidate] = []
@@ -185,15 +145,15 @@ class ShapeNursery:
                 ):
                     children.append(child)
             for child, sketch in zip(
-                children, spread(self.sketch, [m.genome for m in children]), strict=True
+                children, spread(self._glance, [m.genome for m in children]), strict=True
             ):
                 others = [*parents, *(candidate.sketch for candidate in passed)]
                 like = parents[child.parents[0]] if parents else None
-                if _is_sound(sketch, like, norm, slack) and all(
+                if sketch.is_sound(like, norm, slack) and all(
                     sketch.overlap(o) < _SAME_LOOK for o in others
                 ):
                     passed.append(_Candidate(child, sketch))
-                elif 0 < sketch.volume < SCREEN**3 / 2:
+                elif sketch.is_passable:
                     spare.append(_Candidate(child, sketch))
         pool = passed + spare[: max(0, count - len(passed))]
         if len(pool) < count:
@@ -224,17 +184,3 @@ def nursery_of(search: Search) -> ShapeNursery:
     """For a script that has a run's search in hand."""
     assert isinstance(search, GallerySearch) and isinstance(search.nursery, ShapeNursery)
     return search.nursery
-
-
-def _is_sound(child: Sketch, parent: Sketch | None, seed: Sketch | None, slack: float) -> bool:
-    """`slack` is 1 at its strictest. What a chosen parent already has is never held against it."""
-    if child.near_wall and not (parent and parent.near_wall):
-        return False
-    if seed is None or parent is None:
-        return 0.02 < child.volume / SCREEN**3 < 0.3 and child.roughness < 6.5 * slack
-    return (
-        min(0.65 * seed.volume / slack, parent.volume) < child.volume
-        and child.volume < max(1.8 * seed.volume * slack, parent.volume)
-        and child.large_parts <= max(parent.large_parts, seed.large_parts)
-        and child.roughness < max(1.15 * seed.roughness, parent.roughness) * slack
-    )

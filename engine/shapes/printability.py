@@ -1,23 +1,57 @@
-"""An object at the size it will be printed: its measures, its balance and its thin places."""
+"""An object as it will be printed: its solid, its measures, its balance and its thin places."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
-from scipy.spatial import ConvexHull, QhullError
 
 from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.progress import Progress, stage, unwatched
+from engine.shapes.breeding.sculpting import Detail
+from engine.shapes.placing import balance
 from engine.shapes.settings import HIGHEST_RESOLUTION, ExportOptions
+from engine.shapes.solids.collisions import thin_faces
+from engine.shapes.solids.corners import shaded
+from engine.shapes.solids.finish import Finish
 from engine.shapes.solids.mesh import Mesh
-from engine.shapes.solids.solid import in_voxels
-from engine.shapes.workspace import Shape, Workspace
+from engine.shapes.solids.repair import cut_below
+from engine.shapes.solids.shells import shells_of
+from engine.shapes.solids.simplifying import simplified
+from engine.shapes.solids.surface import Surface
+from engine.shapes.workspace import EXACT, Shape, Workspace
 
 USUAL_RESOLUTION = 160
-_CONTACT_SHARE = 0.008
-"""Whatever is within this share of the height from the bottom touches the bed."""
+_CHECKED_EDGE = 0.04
+"""Longer edges are split for the check, so that part of a large face can be found thin."""
+
+
+class Empty(UserError):
+    def __init__(self) -> None:
+        super().__init__("The object is empty at this resolution.")
+
+
+class Body(NamedTuple):
+    """What an export writes, in workspace coordinates."""
+
+    mesh: Mesh
+    """If it has a finish, it is `shaded`."""
+    millimetres: float
+    """In a workspace unit."""
+    notes: list[str]
+    shape: Shape | None = None
+    """The voxels, if it came from any."""
+
+    def surface(self, most_faces: int, progress: Progress = unwatched) -> Surface:
+        if self.shape:
+            return self.shape.surface
+        if len(self.mesh.faces) > most_faces:
+            return Surface.of(simplified(self.mesh, most_faces, progress))
+        return Surface.of(self.mesh if self.mesh.finish else shaded(self.mesh))
+
+
+def in_millimetres(sides: tuple[float, ...]) -> str:
+    return " × ".join(f"{side:,.{1 if max(sides) >= 10 else 3}f}" for side in sides) + " mm"
 
 
 class Measures(NamedTuple):
@@ -29,26 +63,27 @@ class Measures(NamedTuple):
 
     def __str__(self) -> str:
         digits = 1 if max(self.size) >= 10 else 3
-        size = " × ".join(f"{side:,.{digits}f}" for side in self.size)
         parts = "1 part" if self.parts == 1 else f"{self.parts} parts"
-        return f"{size} mm · {self.volume / 1000:,.{digits}f} cm³ · {parts}"
+        return f"{in_millimetres(self.size)} · {self.volume / 1000:,.{digits}f} cm³ · {parts}"
 
 
 class Printability(NamedTuple):
-    shape: Shape
+    surface: Surface
     measures: Measures
     stands: bool
     thin: NDArray[np.bool_]
-    """For each vertex of the shape's surface."""
+    """For each vertex of the surface."""
+    thin_share: float
+    """Of the area."""
     notes: list[str]
 
 
-def measure(shape: Shape, millimetres: float) -> Measures:
-    mesh = shape.surface.mesh
-    if not len(mesh.faces):
-        return Measures((0.0, 0.0, 0.0), 0.0, 0)
-    low, high = mesh.bounds
-    return Measures(tuple((high - low) * millimetres), mesh.volume * millimetres**3, shape.parts)
+def measure(workspace: Workspace, solid: Body) -> Measures:
+    mesh, millimetres = solid.mesh, solid.millimetres
+    volumes = np.bincount(shells_of(mesh), mesh.cone_volumes(np.zeros(3)))
+    parts = int(np.count_nonzero(volumes > 1e-9))
+    sides = workspace.seed.sides_of(mesh) * millimetres
+    return Measures(tuple(sides), volumes.sum() * millimetres**3, parts)
 
 
 def resolution_for(workspace: Workspace, options: ExportOptions) -> int:
@@ -56,47 +91,88 @@ def resolution_for(workspace: Workspace, options: ExportOptions) -> int:
     return options.resolution or automatic
 
 
-def solid_for(
-    workspace: Workspace, genome: Genome, options: ExportOptions, progress: Progress
-) -> Shape:
-    shape = workspace.shape(genome, resolution_for(workspace, options), progress, options.flat_base)
-    if not shape.parts:
-        raise UserError("The object is empty at this resolution.")
-    return shape
-
-
-def millimetres_per_unit(workspace: Workspace, shape: Shape, options: ExportOptions) -> float:
+def millimetres_per_unit(workspace: Workspace, mesh: Mesh, options: ExportOptions) -> float:
     if options.height is None:
         return workspace.seed.millimetres
-    return options.height / float(np.ptp(shape.surface.vertices[:, 2]))
+    return options.height / float(np.ptp(mesh.vertices[:, 2]))
+
+
+def body_of(
+    workspace: Workspace,
+    genome: Genome,
+    options: ExportOptions,
+    progress: Progress = unwatched,
+    *,
+    solid: bool = True,
+    finished: bool = True,
+    detail: Detail = EXACT,
+) -> Body:
+    """Unless it must be `solid`, a sculpture keeps the original's holes and overlapping shells.
+    Unless it must be `finished`, it has no normals or colours."""
+    if not workspace.sculpts or options.resolution:
+        return resampled(workspace, genome, options, progress)
+    model, notes = workspace.model(progress), list[str]()
+    mesh, is_solid = model.mesh, solid or options.flat_base > 0
+    if is_solid:
+        if (mended := model.repaired(stage(progress, 0, 0.3))) is None:
+            body = resampled(workspace, genome, options, stage(progress, 0.3, 1))
+            reason = "The original's triangles cannot be closed into a solid, so it was resampled."
+            return body._replace(notes=[reason, *body.notes])
+        mesh, notes = mended
+    if finished:
+        mesh = model.shaded_solid() if is_solid else model.skin()
+    else:
+        mesh = mesh._replace(finish=None)
+    sculpture = workspace.sculpture(genome, mesh, detail, stage(progress, 0.3, 0.6))
+    sculpture.untangle(stage(progress, 0.6, 0.9))
+    mesh = sculpture.finished() if finished else sculpture.bare
+    if options.flat_base:
+        low, high = mesh.bounds[:, 2]
+        mesh = cut_below(mesh, low + options.flat_base * (high - low))
+        mesh = shaded(mesh) if finished else mesh
+    return Body(mesh, millimetres_per_unit(workspace, mesh, options), list(notes))
+
+
+def resampled(
+    workspace: Workspace, genome: Genome, options: ExportOptions, progress: Progress
+) -> Body:
+    resolution, seed = resolution_for(workspace, options), workspace.seed
+    shape = workspace.shape(genome, resolution, progress, options.flat_base)
+    if not shape.parts:
+        raise Empty
+    mesh = shape.surface.mesh
+    mesh = mesh._replace(finish=Finish.of(mesh.faces, len(mesh.vertices), shape.surface.normals))
+    millimetres = millimetres_per_unit(workspace, mesh, options)
+    notes = seed.notes(resolution, millimetres)
+    if seed.is_coloured:
+        notes.append("Voxels do not keep the original's colours.")
+    return Body(mesh, millimetres, notes, shape)
 
 
 def inspect(
-    workspace: Workspace, genome: Genome, options: ExportOptions, progress: Progress = unwatched
+    workspace: Workspace,
+    genome: Genome,
+    options: ExportOptions,
+    progress: Progress = unwatched,
+    most_faces: int = 300_000,
 ) -> Printability:
-    shape = solid_for(workspace, genome, options, stage(progress, 0, 0.8))
-    millimetres, surface = millimetres_per_unit(workspace, shape, options), shape.surface
-    # A wall is thin where a short walk inward along the normal comes out of the other side.
-    size, reach = len(shape.field), options.thinnest_wall / millimetres
-    thin = np.zeros(len(surface.vertices), bool)
-    for depth in np.linspace(reach, 0, 6, endpoint=False):
-        progress(0.9)
-        if depth > 1 / size:
-            inward = in_voxels(surface.vertices - depth * surface.normals, size)
-            thin |= ndimage.map_coordinates(shape.field, inward.T, order=1, cval=-1) < 0
-    notes = workspace.seed.notes(size, millimetres)
-    return Printability(shape, measure(shape, millimetres), stands(surface.mesh), thin, notes)
+    detail = EXACT._replace(longest=_CHECKED_EDGE)
+    body = body_of(workspace, genome, options, stage(progress, 0, 0.7), detail=detail)
+    surface = body.surface(most_faces, stage(progress, 0.7, 0.8))
+    mesh = surface.mesh
+    thin = thin_faces(mesh, options.thinnest_wall / body.millimetres, stage(progress, 0.8, 1))
+    areas = mesh.face_areas
+    votes = np.bincount(
+        mesh.faces.ravel(), np.where(thin, areas, -areas).repeat(3), len(mesh.vertices)
+    )
+    share = float(areas[thin].sum() / areas.sum())
+    measures = measure(workspace, body)
+    return Printability(surface, measures, stands(body.mesh), votes > 0, share, body.notes)
 
 
 def stands(mesh: Mesh) -> bool:
     """Whether the centre of mass is above the outline of what touches the bed."""
-    heights = mesh.vertices[:, 2]
-    contact = mesh.vertices[heights <= heights.min() + _CONTACT_SHARE * np.ptp(heights), :2]
     weights = mesh.cone_volumes(np.zeros(3))
-    centre = weights @ mesh.vertices[mesh.faces].sum(axis=1) / (4 * weights.sum())
-    try:
-        edges = ConvexHull(contact).equations
-    except QhullError:
-        return False
+    centre = sum(weights @ mesh.vertices[corner] for corner in mesh.faces.T) / (4 * weights.sum())
     # The margin is what a ball's underside alone would cover.
-    return bool((edges[:, :2] @ centre[:2] + edges[:, 2]).max() < -0.02 * np.ptp(heights))
+    return balance(mesh.vertices, centre) > 0.02

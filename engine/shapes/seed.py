@@ -6,6 +6,7 @@ import threading
 import weakref
 from collections import OrderedDict
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,26 +15,28 @@ from scipy import ndimage
 
 from engine.errors import UserError, about
 from engine.progress import Progress, stage, unwatched
-from engine.shapes.settings import HIGHEST_RESOLUTION, Source, Up
-from engine.shapes.solids.mesh import Field, Mesh, Points
-from engine.shapes.solids.shells import oriented
-from engine.shapes.solids.solid import Solid
+from engine.shapes.assets import assets_of, mesh_from
+from engine.shapes.original import Original
+from engine.shapes.placing import UPRIGHT, mirror_overlap, quarter_turns, sole_area, turns_to_face
+from engine.shapes.settings import HIGHEST_RESOLUTION, MILLIMETRES, Source
+from engine.shapes.solids.mesh import Field, Mesh, Points, unit
+from engine.shapes.solids.shells import clusters_of, oriented
+from engine.shapes.solids.solid import VOXELS_PER_WALL, Solid
+
+__all__ = ["DS_UNIT", "HALF_SIZE", "THIN_WALL", "Sampled", "Seed", "assets_of", "seed_from_assets"]
 
 HALF_SIZE = 0.7
 DS_UNIT = 0.1
 """A twentieth of the workspace, the paper's voxel, so that a genome is one shape at every N."""
 UNSEEDED_MILLIMETRES = 40.0
 """Millimetres in a workspace unit when there is no seed to say."""
-VOXELS_PER_WALL = 1.5
-"""With fewer, a slanting wall gets holes."""
-_THIN_SHARE, _THINNEST_SHARE = 0.1, 0.025
-"""Of the surface. Below that it is mostly sharp edges, which any mesh has."""
+THIN_WALL = 0.06
+"""Ribs move both sides of a thinner wall together, so that it keeps its thickness."""
+_OUTLINE = 48
+"""The resolution at which the seed is looked over."""
+_SYMMETRIC = 0.95
+_SAMPLE = 200
 _CACHED_FIELDS = 6
-UPRIGHT: dict[Up, list[list[int]]] = {
-    "z": [[1, 0, 0], [0, 1, 0], [0, 0, 1]], "-z": [[-1, 0, 0], [0, 1, 0], [0, 0, -1]],
-    "y": [[1, 0, 0], [0, 0, -1], [0, 1, 0]], "-y": [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
-    "x": [[0, 0, -1], [0, 1, 0], [1, 0, 0]], "-x": [[0, 0, 1], [0, 1, 0], [-1, 0, 0]],
-}  # fmt: skip
 
 
 def _resolution_for(wall: float) -> int:
@@ -48,22 +51,32 @@ class Sampled(NamedTuple):
     part_count: int
 
 
+class Sample(NamedTuple):
+    """Spread evenly over the surface, and then at its six extremes."""
+
+    points: Points
+    normals: Points
+
+
 class Seed:
     """With no mesh, the empty workspace that EndlessForms starts from."""
 
     def __init__(self, mesh: Mesh | None, source: Source, progress: Progress = unwatched) -> None:
         self.source = source
         self._centre, self._scale = np.zeros(3), 1 / UNSEEDED_MILLIMETRES
-        self._rotation = np.array(UPRIGHT[source.up], float)
+        self._upright, self._turn = np.array(UPRIGHT[source.up], float), np.eye(3)
         self._sampled: OrderedDict[int, Sampled] = OrderedDict()
         self._sampling = threading.RLock()
         self.solid: Solid | None = None
-        self._thinnest_wall = 1.0
-        self.wall = 1.0
-        """A tenth of the surface belongs to walls this thin or thinner, in workspace units."""
+        self.original: Original | None = None
         self.symmetric = True
+        """Near enough for its children to be mirrored unless the user says otherwise."""
+        self.halves_match = True
+        """So that a voxel encoding need work out only one."""
         self.stands = False
         """Whether it has a level underside, which its children should keep."""
+        self.floor: float | None = None
+        """The height of that, or of any flat foot."""
         if mesh is not None:
             with about(source.name):
                 self._place(mesh, progress)
@@ -71,38 +84,98 @@ class Seed:
     def _place(self, mesh: Mesh, progress: Progress) -> None:
         low, high = mesh.bounds
         self._centre, self._scale = (low + high) / 2, 2 * HALF_SIZE / (high - low).max()
-        vertices = (mesh.vertices - self._centre) @ self._rotation.T * self._scale
-        mesh = oriented(Mesh(vertices, mesh.faces), stage(progress, 0, 0.4))
+        if self.source.turn != "auto":
+            self._turn = quarter_turns(self.source.turn // 90)
+        centred = mesh._replace(vertices=mesh.vertices - self._centre)
+        mesh = centred.transformed((self._turn @ self._upright).T * self._scale)
+        mesh = oriented(mesh, stage(progress, 0, 0.4)).without_spare_vertices()
         self._build(mesh, stage(progress, 0.4, 0.7))
-        if not self._is_symmetric(0) and self._is_symmetric(1):
-            # Mirroring is always across x, so turn the seed's own plane there.
-            quarter = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
-            self._rotation = quarter @ self._rotation
-            self._build(Mesh(mesh.vertices @ quarter.T, mesh.faces), stage(progress, 0.7, 1))
-        self.symmetric = self._is_symmetric(0)
-        layers = (self.at(48).parts > 0).sum(axis=(0, 1))
+        if self.source.turn == "auto" and (turns := self._turns()):
+            self._turn = quarter_turns(turns)
+            self._build(mesh := mesh.transformed(self._turn.T), stage(progress, 0.7, 1))
+        ds, parts, _ = self.at(_OUTLINE)
+        self.symmetric = mirror_overlap(parts > 0, 0) > (
+            _SYMMETRIC if self.source.is_format_1 else 0.9
+        )
+        lopsided = np.abs(ds - ds[::-1])[np.abs(ds) < 0.5].max()
+        self.halves_match = self.source.is_format_1 or bool(lopsided < 0.1)
+        layers = (parts > 0).sum(axis=(0, 1))
         lowest, second = layers[layers > 0].tolist()[:2] if np.count_nonzero(layers) > 1 else (1, 1)
         self.stands = lowest > 0.7 * second
+        heights = mesh.vertices[:, 2]
+        if self.stands or sole_area(heights, mesh.faces, mesh.face_areas, 1e-4) > 1e-4:
+            self.floor = float(heights.min())
+
+    def _turns(self) -> int:
+        inside = self.at(_OUTLINE).parts > 0
+        if self.source.is_format_1:
+            return int(mirror_overlap(inside, 0) <= _SYMMETRIC < mirror_overlap(inside, 1))
+        return turns_to_face(inside, knows_front=self.source.format in ("", ".glb"))
 
     def _build(self, mesh: Mesh, progress: Progress) -> None:
         self.solid = solid = Solid(mesh, stage(progress, 0, 0.6))
+        self.original = Original(solid)
         self._sampled.clear()
-        if len(solid.walls):
-            self._thinnest_wall, self.wall = np.quantile(
-                solid.walls, [_THINNEST_SHARE, _THIN_SHARE]
-            ).tolist()
-        if not len(solid.walls) or not self.at(48, stage(progress, 0.6, 1)).part_count:
+        if not len(solid.walls) or not self.at(_OUTLINE, stage(progress, 0.6, 1)).part_count:
             raise UserError("it is a sheet with no inside; give it some thickness first.")
 
-    def _is_symmetric(self, axis: int) -> bool:
-        inside = self.at(48).parts > 0
-        mirrored = np.flip(inside, axis)
-        return bool((inside & mirrored).sum() > 0.95 * (inside | mirrored).sum())
+    @property
+    def wall(self) -> float:
+        return self.solid.wall if self.solid else 1.0
 
     @property
     def millimetres(self) -> float:
         """In one workspace unit."""
-        return float(self.source.millimetres_per_unit / self._scale)
+        return float(self.source.millimetres / self._scale)
+
+    @property
+    def size_in_file(self) -> float:
+        return float(2 * HALF_SIZE / self._scale)
+
+    @property
+    def is_coloured(self) -> bool:
+        finish = self.solid and self.solid.mesh.finish
+        return bool(finish and finish.is_coloured)
+
+    @cached_property
+    def sample(self) -> Sample:
+        assert self.solid
+        mesh, rng = self.solid.mesh, np.random.default_rng(0)
+        areas = np.cumsum(mesh.face_areas)
+        some = mesh.only(np.searchsorted(areas, (np.arange(_SAMPLE) + 0.5) / _SAMPLE * areas[-1]))
+        points = np.einsum(
+            "nk,nkj->nj", rng.dirichlet([1, 1, 1], _SAMPLE), mesh.vertices[some.faces]
+        )
+        ends = mesh.vertices[[*mesh.vertices.argmin(axis=0), *mesh.vertices.argmax(axis=0)]]
+        normals = np.vstack([unit(some.vector_areas), -np.eye(3), np.eye(3)])
+        return Sample(np.vstack([points, ends]), normals)
+
+    @cached_property
+    def relief_normals(self) -> NDArray[np.float32]:
+        """(3, N, N, N): outward, and of unit length except where two sides are close together."""
+        ds = self.at(_OUTLINE).ds * np.float32(DS_UNIT * (_OUTLINE - 1) / 2)
+        if self.wall < THIN_WALL:  # then of what the walls enclose
+            inside = ds > -0.6
+            between = [
+                np.maximum.accumulate(inside, axis)
+                & np.flip(np.maximum.accumulate(np.flip(inside, axis), axis), axis)
+                for axis in range(3)
+            ]
+            filled = np.sum(between, axis=0) >= 2
+            ds = ndimage.distance_transform_edt(filled) - ndimage.distance_transform_edt(~filled)
+        if self.floor is not None:  # the sides run on downward, so that ribs reach the bed
+            layer = min(int((self.floor + 1) * (_OUTLINE - 1) / 2) + 1, _OUTLINE - 1)
+            beside = ds[:, :, layer : layer + 2].max(axis=2) > 0
+            section = ndimage.distance_transform_edt(beside) - ndimage.distance_transform_edt(
+                ~beside
+            )
+            ds[:, :, : layer + 1] = section[:, :, None]
+        slope = np.array(
+            np.gradient(ndimage.gaussian_filter(ds, 0.8 if self.wall >= THIN_WALL else 1.3))
+        )
+        return np.ascontiguousarray(
+            -slope / np.maximum(np.linalg.norm(slope, axis=0), 0.7), np.float32
+        )
 
     def resolution_between(self, usual: int, most: int) -> int:
         return min(max(usual, -(-_resolution_for(self.wall) // 8) * 8), most)
@@ -113,21 +186,30 @@ class Seed:
         twin._sampled = OrderedDict()
         return twin
 
-    def to_own_coordinates(self, points: Points) -> Points:
-        return np.asarray(points @ self._rotation / self._scale + self._centre)
+    def sides_of(self, mesh: Mesh) -> Points:
+        """Its width, depth and height as an export has them, which is not turned to the viewer."""
+        return np.asarray(np.abs(np.ptp(mesh.bounds, axis=0) @ self._turn))
+
+    def in_own_coordinates(self, mesh: Mesh) -> Mesh:
+        return mesh.transformed(self._turn @ self._upright / self._scale, self._centre)
+
+    def upright(self, mesh: Mesh) -> Mesh:
+        """In millimetres with z up, and otherwise where the file has it."""
+        place = self._centre @ self._upright.T * self.source.millimetres
+        return mesh.transformed(self._turn * self.millimetres, place)
 
     def notes(self, resolution: int, millimetres: float | None = None) -> list[str]:
-        """How the replica at this resolution differs from the file.
+        """How the replica in voxels at this resolution differs from the file. It samples the seed.
 
         `millimetres` in a workspace unit is for an object that is not at the file's size.
         """
-        notes = (
-            ["Holes in the original were capped."] if self.solid and self.solid.has_holes else []
-        )
-        thickened = self._is_thickened_at(resolution)
-        what, wall = "Walls", self.wall
+        if (solid := self.solid) is None:
+            return []
+        notes = ["Holes in the original were capped."] if solid.has_holes else []
+        thickened = solid.is_thickened_at(resolution)
+        what, wall = "Walls", solid.wall
         if thickened and _resolution_for(wall) <= resolution:
-            what, wall = "A few details", self._thinnest_wall
+            what, wall = "A few details", solid.thinnest_wall
         if (needed := _resolution_for(wall)) > resolution:
             fate = "were thickened" if thickened else "may get holes"
             remedy = f"; they need {needed}" if needed <= HIGHEST_RESOLUTION else ""
@@ -135,10 +217,17 @@ class Seed:
                 f"{what} of {wall * (millimetres or self.millimetres):.2g} mm are too thin for "
                 f"resolution {resolution} and {fate}{remedy}."
             )
+        _, parts, count = self.at(resolution)
+        if count > self._pieces or solid.is_missed_by(parts):
+            notes.append(
+                f"Some thin parts are lost or broken at resolution {resolution}. "
+                "Sculpt keeps them, if it is not resampled."
+            )
         return notes
 
-    def _is_thickened_at(self, resolution: int) -> bool:
-        return self._thinnest_wall < 2 / (resolution - 1)
+    @cached_property
+    def _pieces(self) -> int:
+        return int(clusters_of(self.solid.mesh).max()) + 1 if self.solid else 0
 
     def at(self, resolution: int, progress: Progress = unwatched) -> Sampled:
         if (sampled := self._sampled.get(resolution)) is not None:
@@ -153,33 +242,9 @@ class Seed:
     def _sample(self, resolution: int, progress: Progress) -> Sampled:
         if self.solid is None:
             return Sampled(np.zeros((2, 2, 2), np.float32), np.zeros((2, 2, 2), np.int32), 0)
-        voxel = 2 / (resolution - 1)
-        field = self.solid.field(resolution, progress)
-        if self._is_thickened_at(resolution):
-            # Where only details are thin, do the least that keeps them.
-            safe = VOXELS_PER_WALL + 0.1
-            self.solid.thicken(field, *((safe, safe) if self.wall < voxel else (1.0, 1.2)))
-        field *= voxel / DS_UNIT
+        field = self.solid.thickened_field(resolution, progress)
+        field *= 2 / (resolution - 1) / DS_UNIT
         return Sampled(field, *ndimage.label(field > 0))
-
-
-def assets_of(mesh: Mesh | None) -> dict[str, bytes]:
-    if mesh is None:
-        return {}
-    return {
-        "vertices": mesh.vertices.astype("<f8").tobytes(),
-        "faces": mesh.faces.astype("<i4").tobytes(),
-    }
-
-
-def mesh_from(assets: Mapping[str, bytes]) -> Mesh | None:
-    if not assets:
-        return None
-    vertices = np.frombuffer(assets["vertices"], "<f8").reshape(-1, 3)
-    faces = np.frombuffer(assets["faces"], "<i4").reshape(-1, 3).copy()
-    if not (0 <= faces.min() <= faces.max() < len(vertices) and np.isfinite(vertices).all()):
-        raise UserError("The project's seed mesh is damaged.")
-    return Mesh(vertices, faces)
 
 
 _open_seeds: weakref.WeakValueDictionary[tuple[object, ...], Seed] = weakref.WeakValueDictionary()
@@ -187,8 +252,11 @@ _open_seeds: weakref.WeakValueDictionary[tuple[object, ...], Seed] = weakref.Wea
 
 def seed_from_assets(assets: Mapping[str, bytes], source: Source, progress: Progress) -> Seed:
     """While a seed is in use it is shared, so that a change of settings keeps its fields."""
-    key = (assets.get("vertices"), assets.get("faces"), source)
-    seed = _open_seeds.get(key)
-    if seed is None:
-        seed = _open_seeds[key] = Seed(mesh_from(assets), source, progress)
+    content = tuple(sorted(assets.items()))
+    seed = _open_seeds.get((content, source))
+    for other in MILLIMETRES:  # the unit changes nothing but the measures
+        if seed is None and (twin := _open_seeds.get((content, source.changed(unit=other)))):
+            seed = copy.copy(twin)
+            seed.source = source
+    seed = _open_seeds[content, source] = seed or Seed(mesh_from(assets), source, progress)
     return seed

@@ -4,17 +4,22 @@ from pathlib import Path
 
 from engine.progress import Progress, unwatched
 from engine.shapes.files.reading import read_mesh
+from engine.shapes.placing import likely_up
 from engine.shapes.settings import STARTERS, Source
 from engine.shapes.solids.mesh import Mesh
 
 
 def load_source(
-    origin: Path | str | None, progress: Progress = unwatched
+    origin: Path | str | None, progress: Progress = unwatched, pick: str = ""
 ) -> tuple[Mesh | None, Source]:
+    """`pick` is one of a slicer project's plates or objects, such as "plate 2"."""
     if origin is None:
         return None, Source()
     if str(origin) in STARTERS:
         from engine.shapes.starters import starter
 
         return starter(str(origin))
-    return read_mesh(Path(origin), progress)
+    mesh, source = read_mesh(Path(origin), progress, pick)
+    if source.lacks_unit:  # those that declare a unit also fix their axes
+        source = source.changed(up=likely_up(mesh, source.up))
+    return mesh, source

@@ -1,4 +1,4 @@
-"""A genome's solid: its field over the workspace, cleared of debris, and its surface."""
+"""What a genome makes of a seed: its own triangles moved, or a solid in voxels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from engine.cppn.genome import Genome
 from engine.cppn.network import slot_of
@@ -13,16 +14,26 @@ from engine.errors import UserError
 from engine.progress import Progress, stage, unwatched
 from engine.shapes.breeding.encoding import LEVEL, Layout
 from engine.shapes.breeding.evaluation import Program, probe, program_of, shape_output
-from engine.shapes.seed import Sampled, Seed
+from engine.shapes.breeding.flow import Flow
+from engine.shapes.breeding.sculpting import Detail, Sculpture
+from engine.shapes.files.limits import MOST_TRIANGLES
+from engine.shapes.original import DEBRIS_SHARE, Original
+from engine.shapes.seed import DS_UNIT, Sampled, Seed
 from engine.shapes.settings import HIGHEST_RESOLUTION, Source, Variation
 from engine.shapes.solids.mesh import Field, Mesh, welded
 from engine.shapes.solids.parts import Parts, parts_of, remove_parts
-from engine.shapes.solids.surface import Surface, settle, surface_of
+from engine.shapes.solids.solid import Solid, in_voxels
+from engine.shapes.solids.surface import Surface, cubes_of, settle, surface_of
 from engine.threads import spread
 
 USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION = 64, 112
-DEBRIS_SHARE = 0.03
-"""A part is small if it has less than this share of the volume."""
+EXACT = Detail(tolerance=8e-4, shortest=0.006, most_faces=MOST_TRIANGLES, is_exact=True)
+_TILE_TOLERANCE, _TILE_SHORTEST = 3e-3, 0.05
+_USUAL_TILE_FACES, _SAMPLED_FACES = 20_000, 300_000
+_ROOM = 0.97
+
+_Voxels = tuple[Field, Parts, NDArray[np.bool_], float]
+"""A field, its parts, which of them to keep, and its reach."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +42,19 @@ class Shape:
     """Positive inside."""
     parts: int
     large_parts: int
+    reach: float = 1.0
+    """The field runs this far from the centre: beyond the workspace, if a sculpture does."""
 
     @cached_property
     def surface(self) -> Surface:
-        return surface_of(self.field)
+        return self._placed(surface_of(self.field))
+
+    @property
+    def cubes(self) -> Surface:
+        return self._placed(cubes_of(self.field))
+
+    def _placed(self, surface: Surface) -> Surface:
+        return surface._replace(vertices=surface.vertices * np.float32(self.reach))
 
 
 class Workspace:
@@ -44,22 +64,32 @@ class Workspace:
         seeded = seed.solid is not None
         self.single_piece = variation.single_piece or not seeded
         mirror = seed.symmetric if variation.mirror is None else variation.mirror
-        self.layout = Layout(seeded, seeded and seed.source.encoding == "warp", mirror)
+        self.layout = Layout(seeded, seed.source.encoding if seeded else "paper", mirror)
+        self.sculpts = self.layout.encoding == "sculpt"
         self.original = self.layout._replace(mirrored=False).replica() if seeded else None
         self.resolution = variation.resolution or seed.resolution_between(
             USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION
         )
         """For the gallery."""
 
+    def model(self, progress: Progress = unwatched) -> Original:
+        """The triangles that are sculpted."""
+        original = self.seed.original
+        assert original
+        return original.central_piece(progress) if self.single_piece else original
+
+    def sculpture(
+        self, genome: Genome, mesh: Mesh, detail: Detail = EXACT, progress: Progress = unwatched
+    ) -> Sculpture:
+        return Sculpture(mesh, Flow(genome, self.seed), detail, progress)
+
     def shape(
         self, genome: Genome, resolution: int, progress: Progress = unwatched, flat_base: float = 0
     ) -> Shape:
-        sampled = self.seed.at(resolution, stage(progress, 0, 0.5))
-        program = program_of(genome, sampled.ds)
-        field = shape_output(program, resolution, stage(progress, 0.5, 1))
-        settle(field, LEVEL)
-        parts = parts_of(field)
-        keep = self._survivors(parts, program, sampled, resolution)
+        """In voxels, whatever the encoding."""
+        field, parts, keep, reach = (self._resampled if self.sculpts else self._evaluated)(
+            genome, resolution, progress
+        )
         if not keep.all():
             remove_parts(field, parts, keep)
         if flat_base and keep.any():
@@ -67,7 +97,7 @@ class Workspace:
             parts = parts_of(field)
             keep = np.ones(len(parts.sizes), bool)
         sizes = parts.sizes[keep]
-        return Shape(field, len(sizes), int((sizes >= DEBRIS_SHARE * sizes.sum()).sum()))
+        return Shape(field, len(sizes), int((sizes >= DEBRIS_SHARE * sizes.sum()).sum()), reach)
 
     def surfaces(
         self,
@@ -76,25 +106,35 @@ class Workspace:
         progress: Progress = unwatched,
         most_faces: int | None = None,
     ) -> list[Surface]:
+        """For drawing small. A sculpture has no resolution."""
+
         def surface(genome: Genome) -> Surface:
+            if self.sculpts:
+                return Surface.of(self.sculpture(genome, skin, detail).finished())
             full = self.shape(genome, resolution).surface
             return full.simplified(most_faces) if most_faces else full
 
-        self.seed.at(resolution, progress)
+        if self.sculpts:
+            budget = most_faces or _USUAL_TILE_FACES
+            skin = self.model(progress).skin(budget, progress)
+            detail = Detail(_TILE_TOLERANCE, _TILE_SHORTEST, len(skin.faces) + 2 * budget)
+        else:
+            self.seed.at(resolution, progress)
         return spread(surface, genomes, progress)
 
     def flattened(self, genome: Genome, progress: Progress = unwatched) -> tuple[Mesh, Source]:
         """Its solid as a seed in its own right, which forgets the network that made it."""
         seed = self.seed
-        mesh = self.shape(
-            genome, seed.resolution_between(128, HIGHEST_RESOLUTION), progress
-        ).surface.mesh
+        if self.sculpts:
+            mesh = self.sculpture(genome, self.model(progress).skin(), EXACT, progress).finished()
+        else:
+            resolution = seed.resolution_between(128, HIGHEST_RESOLUTION)
+            mesh = self.shape(genome, resolution, progress).surface.mesh
         if not len(mesh.faces):
             raise UserError("An empty object cannot be a seed.")
         name = f"{seed.source.name.removesuffix(' variant')} variant"
-        return welded(
-            Mesh(seed.to_own_coordinates(mesh.vertices), mesh.faces)
-        ), seed.source.changed(name=name)
+        source = seed.source.changed(name=name, notes=(), choices=(), choice="", is_format_1=False)
+        return welded(seed.in_own_coordinates(mesh)), source
 
     def node_slices(self, genome: Genome, node: int, size: int = 96) -> NDArray[np.float32]:
         """What a node computes on the planes y = 0, x = 0 and z = 0, as three upright pictures.
@@ -104,10 +144,33 @@ class Workspace:
         up, across = np.meshgrid(np.linspace(1, -1, size), np.linspace(-1, 1, size), indexing="ij")
         flat = np.zeros_like(up)
         planes = np.array([(across, flat, up), (flat, across, up), (across, up, flat)])
-        program = program_of(genome, self.seed.at(64).ds, vestigial_too=True)
-        slots, _ = probe(program, np.moveaxis(planes, 1, -1).reshape(-1, 3))
-        pictures = [slots[slot_of(genome, node)], slots[program.shape] - np.float32(LEVEL)]
-        return np.reshape(pictures, (2, 3, size, size))
+        ds, points = self.seed.at(64).ds, np.moveaxis(planes, 1, -1).reshape(-1, 3)
+        program = program_of(genome, ds, self.seed.halves_match, vestigial_too=True)
+        slots, _ = probe(program, points)
+        outline = slots[program.shape] - np.float32(LEVEL)
+        if self.sculpts:  # the network is read over the seed
+            outline = ndimage.map_coordinates(ds, in_voxels(points, len(ds)).T, order=1)
+        return np.reshape([slots[slot_of(genome, node)], outline], (2, 3, size, size))
+
+    def _evaluated(self, genome: Genome, resolution: int, progress: Progress) -> _Voxels:
+        sampled = self.seed.at(resolution, stage(progress, 0, 0.5))
+        program = program_of(genome, sampled.ds, self.seed.halves_match)
+        field = shape_output(program, resolution, stage(progress, 0.5, 1))
+        settle(field, LEVEL)
+        parts = parts_of(field)
+        return field, parts, self._survivors(parts, program, sampled, resolution), 1.0
+
+    def _resampled(self, genome: Genome, resolution: int, progress: Progress) -> _Voxels:
+        detail = Detail(0.1 / resolution, 0.5 / resolution, 4 * _SAMPLED_FACES)
+        skin = self.model(progress).skin(_SAMPLED_FACES, stage(progress, 0, 0.1))
+        mesh = self.sculpture(genome, skin, detail, stage(progress, 0.1, 0.2)).bare
+        reach = max(1.0, float(np.abs(mesh.bounds).max()) / (_ROOM - 2 / resolution))
+        solid = Solid(Mesh(mesh.vertices / reach, mesh.faces), stage(progress, 0.2, 0.4))
+        field = solid.thickened_field(resolution, stage(progress, 0.4, 1))
+        field *= 2 * reach / (resolution - 1) / DS_UNIT
+        settle(field, 0.0)
+        parts = parts_of(field)
+        return field, parts, np.ones(len(parts.sizes), bool), reach
 
     def _survivors(
         self, parts: Parts, program: Program, seed: Sampled, size: int
@@ -124,7 +187,7 @@ class Workspace:
         by_size = np.argsort(-parts.sizes, kind="stable")
         origins, first = np.unique(seed.parts[tuple(voxels[by_size].T)], return_index=True)
         keep[by_size[first[origins > 0]]] = True
-        if program.mirrored:
+        if program.is_halved:
             keep |= np.isin(parts.sizes, parts.sizes[keep])  # and in that piece's reflection
         keep[by_size[0]] = True
         return keep

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +20,11 @@ from engine.progress import Progress, stage, unwatched
 from engine.shapes.breeding.encoding import Layout
 from engine.shapes.nursery import ShapeNursery
 from engine.shapes.pictures import contact_sheet
+from engine.shapes.screens import sketch_of
 from engine.shapes.seed import Seed
 from engine.shapes.solids.surface import Surface
 from engine.shapes.workspace import Workspace
+from engine.threads import spread
 
 RESOLUTIONS = (20, 40, 80, 160, 256)
 RESOLUTION_FILES = ("resolutions.png", "resolutions.svg", "resolutions.csv")
@@ -51,12 +54,12 @@ def resolution_series(
     """The replica at each resolution: the time from the mesh to its surface, and its volume IoU."""
     if seed.solid is None:
         raise UserError("The resolution series needs a seed object.")
-    replica = Layout(seeded=True, warped=False, mirrored=False).replica()
-    Workspace(seed).surfaces([replica], resolutions[0])  # loads the kernels
+    replica = Layout(seeded=True, encoding="paper", mirrored=False).replica()
+    _in_voxels(seed).surfaces([replica], resolutions[0])  # loads the kernels
     seconds, overlaps, tiles = [], [], []
     for done, resolution in enumerate(resolutions):
         share = stage(progress, done / len(resolutions), (done + 1) / len(resolutions))
-        workspace, began = Workspace(seed.without_fields()), time.perf_counter()
+        workspace, began = _in_voxels(seed), time.perf_counter()
         surface = workspace.shape(replica, resolution, share).surface
         seconds.append(round(time.perf_counter() - began, 4))
         overlaps.append(round(seed.solid.overlap(surface.mesh), 4))
@@ -69,6 +72,13 @@ def resolution_series(
         {"IoU": overlaps, "seconds": seconds},
     )
     return Findings(contact_sheet([tiles], 260), chart, RESOLUTION_FILES, one_axis=False)
+
+
+def _in_voxels(seed: Seed) -> Workspace:
+    """With nothing sampled yet. Every encoding's replica has these same voxels."""
+    twin = seed.without_fields()
+    twin.source = seed.source.changed(encoding="paper")
+    return Workspace(twin)
 
 
 def evolvability(
@@ -92,7 +102,7 @@ def evolvability(
     for turn, (name, nursery, ancestor) in enumerate(
         [("rich", rich_nursery, rich), ("flat", flat_nursery, flat_nursery.original)]
     ):
-        search, origin = GallerySearch(nursery), nursery.sketch(ancestor)
+        search, origin = GallerySearch(nursery), sketch_of(nursery.workspace, ancestor)
         population = Population(0, (Individual.bred(ancestor),))
         distances = curves[f"{name} genome ({ancestor.hidden_count} hidden nodes)"] = [0.0]
         pictured = [(f"{name}: ancestor", ancestor)]
@@ -102,9 +112,8 @@ def evolvability(
                 population, random_stream(random_seed, number), stage(progress, done, done)
             )
             genomes = [individual.genome for individual in population.individuals]
-            distances.append(
-                round(1 - float(np.mean([origin.overlap(nursery.sketch(g)) for g in genomes])), 4)
-            )
+            sketches = spread(partial(sketch_of, nursery.workspace), genomes)
+            distances.append(round(1 - float(np.mean([origin.overlap(s) for s in sketches])), 4))
             pictured += [
                 (f"generation {number}", genome) for genome in genomes[:_SHOWN] if number in shown
             ]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from engine.cppn.genome import Genome, Link, Node
 from engine.errors import UserError
+from engine.shapes.settings import Encoding
 
 LEVEL = 0.2
 """A voxel is full where the shape output exceeds this."""
@@ -13,32 +14,39 @@ FUNCTIONS = ("sin", "sigmoid", "gauss", "identity")
 X, Y, Z, DISTANCE, DISTANCE_XY, DISTANCE_YZ, DISTANCE_XZ, DS = range(-1, -9, -1)
 AXES = (X, Y, Z)
 SHAPE, WARPS = "shape", ("warp x", "warp y", "warp z")
+MOVES, RELIEF = ("move x", "move y", "move z"), "relief"
 """The outputs, which are always found by name."""
 
 _INPUTS = ("x", "y", "z", "distance", "distance xy", "distance yz", "distance xz", "ds")
 _MIRRORED_X = "mirrored x"
+_OUTPUTS: dict[Encoding, tuple[str, ...]] = {
+    "sculpt": (*MOVES, RELIEF),
+    "warp": (SHAPE, *WARPS),
+    "paper": (SHAPE,),
+}
 
 
 class Layout(NamedTuple):
     seeded: bool
-    warped: bool
-    """Three more outputs displace the point at which `ds` is read."""
+    encoding: Encoding
+    """With no seed, it is the paper's."""
     mirrored: bool
-    """The network sees |x|, so the solid is the same on both sides."""
+    """The network sees |x|, so it does the same on both sides."""
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        return (_MIRRORED_X if self.mirrored else "x", *_INPUTS[1 : 7 + self.seeded])
+        reads_ds = self.seeded and self.encoding != "sculpt"
+        return (_MIRRORED_X if self.mirrored else "x", *_INPUTS[1 : 7 + reads_ds])
 
     @property
     def outputs(self) -> tuple[str, ...]:
-        return (SHAPE, *WARPS) if self.warped else (SHAPE,)
+        return _OUTPUTS[self.encoding]
 
     def replica(self) -> Genome:
         """The bias puts the level on the seed's surface; without it thin parts would vanish."""
         outputs = list(enumerate(self.outputs))
         nodes = [Node(key, "identity", LEVEL if name == SHAPE else 0.0) for key, name in outputs]
-        links = [Link(DS, self.outputs.index(SHAPE), DS_WEIGHT)] if self.seeded else []
+        links = [Link(DS, self.outputs.index(SHAPE), DS_WEIGHT)] if "ds" in self.inputs else []
         return Genome.of(self.inputs, self.outputs, nodes, links)
 
     def check(self, genome: Genome) -> None:
@@ -55,8 +63,17 @@ class Layout(NamedTuple):
 
 
 def warps_of(genome: Genome) -> tuple[int, ...]:
-    """The ids of the outputs for x, y and z; none if it has no warp."""
-    return tuple(genome.id_of(name) for name in WARPS if name in genome.outputs)
+    """The ids of the outputs for x, y and z; none in the paper's encoding."""
+    return tuple(genome.id_of(name) for name in (*WARPS, *MOVES) if name in genome.outputs)
+
+
+def encoding_of(genome: Genome) -> Encoding | None:
+    return next((name for name, outputs in _OUTPUTS.items() if outputs == genome.outputs), None)
+
+
+def surface_output(genome: Genome) -> int:
+    """The one that adds to the surface and takes from it."""
+    return genome.id_of(RELIEF if RELIEF in genome.outputs else SHAPE)
 
 
 def is_mirrored(genome: Genome) -> bool:

@@ -11,7 +11,7 @@ from engine.cppn.genome import Genome
 from engine.cppn.network import Network, compile_genome
 from engine.kernels import approximate_kernel, kernel
 from engine.progress import Progress, unwatched
-from engine.shapes.breeding.encoding import SHAPE, is_mirrored, warps_of
+from engine.shapes.breeding.encoding import is_mirrored, surface_output, warps_of
 from engine.shapes.seed import DS_UNIT
 from engine.shapes.solids.mesh import Field
 from engine.threads import spread
@@ -36,19 +36,23 @@ class Program(NamedTuple):
     warps: NDArray[np.int64]
     """The slots of the outputs for x, y and z, if it has them."""
     mirrored: bool
+    is_halved: bool
+    """Whether the left half is taken to be the right one's reflection."""
     ds: Field
 
 
-def program_of(genome: Genome, ds: Field, vestigial_too: bool = False) -> Program:
-    network = compile_genome(genome, vestigial_too)
-    shape, warps = network.inputs + genome.id_of(SHAPE), np.array(warps_of(genome), np.int64)
-    early = _feeding(network, warps)[network.order]
-    before, after = network.order[early], network.order[~early]
-    return Program(network, before, after, shape, network.inputs + warps, is_mirrored(genome), ds)
+def program_of(
+    genome: Genome, ds: Field, halves_match: bool = True, vestigial_too: bool = False
+) -> Program:
+    network, mirrored = compile_genome(genome, vestigial_too), is_mirrored(genome)
+    shape, warps = network.inputs + surface_output(genome), np.array(warps_of(genome), np.int64)
+    early = feeding(network, warps)[network.order]
+    before, after, slots = network.order[early], network.order[~early], network.inputs + warps
+    return Program(network, before, after, shape, slots, mirrored, mirrored and halves_match, ds)
 
 
 @kernel
-def _feeding(network: Network, outputs: NDArray[np.int64]) -> NDArray[np.bool_]:
+def feeding(network: Network, outputs: NDArray[np.int64]) -> NDArray[np.bool_]:
     feeds = np.zeros(len(network.bias), np.bool_)
     for output in outputs:
         feeds[output] = True
@@ -83,7 +87,7 @@ def _decay(x: np.float32) -> np.float32:
 
 
 @approximate_kernel
-def _compute(network: Network, nodes: NDArray[np.uint32], slots: Block) -> None:
+def compute(network: Network, nodes: NDArray[np.uint32], slots: Block) -> None:
     for node in nodes:
         out = slots[network.inputs + node]
         bias, code = f32(network.bias[node]), network.activation[node]
@@ -110,7 +114,7 @@ def _compute(network: Network, nodes: NDArray[np.uint32], slots: Block) -> None:
 
 
 @approximate_kernel
-def _interpolate(field: Field, places: Block, out: Block) -> None:
+def interpolate(field: Field, places: Block, out: Block) -> None:
     """Trilinear. Beyond the workspace the field goes on falling."""
     size, flat = field.shape[0], field.ravel()
     scale, last = f32((size - 1) / 2), f32(size - 1.001)
@@ -141,36 +145,42 @@ def _interpolate(field: Field, places: Block, out: Block) -> None:
 
 
 @approximate_kernel
-def _evaluate(program: Program, places: Block, slots: Block) -> None:
-    """Fill `slots` for the (3, n) `places`, and move those to where `ds` was read."""
-    network, x, y, z = program.network, places[0], places[1], places[2]
-    if program.mirrored:
-        for i in range(len(x)):
-            x[i] = abs(x[i])
-    softening = f32(_CREASE_SOFTENING**2)
+def fill_inputs(places: Block, mirrored: bool, slots: Block) -> None:
+    """All but `ds`, for the (3, n) `places`."""
+    x, y, z, softening = places[0], places[1], places[2], f32(_CREASE_SOFTENING**2)
     for i in range(len(x)):
-        slots[0, i] = np.sqrt(x[i] * x[i] + softening) if program.mirrored else x[i]
+        slots[0, i] = np.sqrt(x[i] * x[i] + softening) if mirrored else x[i]
     for i in range(len(x)):
         slots[1, i], slots[2, i] = y[i], z[i]
     for slot, (u, v, w) in enumerate(((1, 1, 1), (1, 1, 0), (0, 1, 1), (1, 0, 1))):
         radius = slots[3 + slot]
         for i in range(len(x)):
             radius[i] = np.sqrt(f32(u) * x[i] * x[i] + f32(v) * y[i] * y[i] + f32(w) * z[i] * z[i])
+
+
+@approximate_kernel
+def _evaluate(program: Program, places: Block, slots: Block) -> None:
+    """Fill `slots` for the (3, n) `places`, and move those to where `ds` was read."""
+    network, x = program.network, places[0]
+    if program.is_halved:
+        for i in range(len(x)):
+            x[i] = abs(x[i])
+    fill_inputs(places, program.mirrored, slots)
     if len(program.warps):
-        for node in program.before_warp:
+        for node in program.before_warp if network.inputs > _DS_SLOT else program.before_warp[:0]:
             first, end = network.first_link[node], network.first_link[node + 1]
             if end > first and network.source_slot[first] == _DS_SLOT:
-                _interpolate(program.ds, places, slots[_DS_SLOT])
+                interpolate(program.ds, places, slots[_DS_SLOT])
                 break
-        _compute(network, program.before_warp, slots)
+        compute(network, program.before_warp, slots)
         for axis in range(3):
             place, warp = places[axis], slots[program.warps[axis]]
             fades = program.mirrored and axis == 0  # an odd displacement is zero on the plane
             for i in range(len(x)):
                 place[i] += f32(DS_UNIT) * warp[i] * (place[i] / slots[0, i] if fades else f32(1))
     if network.inputs > _DS_SLOT:
-        _interpolate(program.ds, places, slots[_DS_SLOT])
-    _compute(network, program.after_warp, slots)
+        interpolate(program.ds, places, slots[_DS_SLOT])
+    compute(network, program.after_warp, slots)
 
 
 @approximate_kernel
@@ -195,7 +205,7 @@ def _fill_layers(program: Program, field: Field, first: int, end: int) -> None:
 
 def shape_output(program: Program, size: int, progress: Progress = unwatched) -> Field:
     field = np.empty((size,) * 3, np.float32)
-    half, layers = size // 2 if program.mirrored else 0, max(1, _SAMPLES_PER_JOB // size**2)
+    half, layers = size // 2 if program.is_halved else 0, max(1, _SAMPLES_PER_JOB // size**2)
     spread(
         lambda first: _fill_layers(program, field, first, min(first + layers, size)),
         range(half, size, layers),

@@ -19,10 +19,10 @@ from engine.shapes.breeding.encoding import (
     DISTANCE_XY,
     DISTANCE_XZ,
     DISTANCE_YZ,
-    SHAPE,
     X,
     Y,
     Z,
+    surface_output,
     warps_of,
 )
 from engine.shapes.breeding.groups import FORM, TEXTURE, TEXTURE_FREQUENCY
@@ -35,7 +35,7 @@ _EPSILON = 0.6
 _RADII = (DISTANCE, DISTANCE_XY, DISTANCE_YZ, DISTANCE_XZ)
 
 
-class Sculptor:
+class MotifMaker:
     """Adds motifs to one genome, placed where `points` of its surface are."""
 
     def __init__(
@@ -117,7 +117,7 @@ class Sculptor:
         for direction in pattern:
             along = {source: weight * frequency for source, weight in direction.items()}
             self._add(
-                "sin", bias, along, {self._genome.id_of(SHAPE): depth / math.sqrt(len(pattern))}
+                "sin", bias, along, {surface_output(self._genome): depth / math.sqrt(len(pattern))}
             )
         self._group("ribs", TEXTURE)
 

@@ -2,6 +2,7 @@
 surface by a chosen distance, so that children are neither copies nor wrecks."""
 
 import random
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +12,16 @@ from engine.cppn.genome import Genome, Link
 from engine.evolution.mutation import Breeder
 from engine.shapes.breeding.encoding import AXES, DISTANCE, SHAPE, Layout, warps_of
 from engine.shapes.breeding.evaluation import probe, program_of
+from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.groups import motifs_of, texture_nodes, with_inferred_groups
-from engine.shapes.breeding.motifs import Sculptor, retuned
-from engine.shapes.seed import DS_UNIT, HALF_SIZE
-from engine.shapes.solids.mesh import Field, Points
+from engine.shapes.breeding.motifs import MotifMaker, retuned
+from engine.shapes.seed import DS_UNIT, HALF_SIZE, THIN_WALL, Seed
+from engine.shapes.solids.mesh import Points
 
 MOST_HIDDEN = 36
+SCREEN = 32
+"""The resolution at which candidates are tried."""
 _STEP = 0.02
-_THIN_WALL = 0.06
 
 
 class Parent(NamedTuple):
@@ -29,16 +32,12 @@ class Parent(NamedTuple):
 
 
 class Variator:
+    """For the voxel encodings."""
+
     def __init__(
-        self,
-        layout: Layout,
-        ds: Field,
-        wall: float,
-        resolution: int,
-        breeder: Breeder,
-        rng: random.Random,
+        self, layout: Layout, seed: Seed, resolution: int, breeder: Breeder, rng: random.Random
     ) -> None:
-        self._layout, self._ds, self._wall, self._resolution = layout, ds, wall, resolution
+        self._layout, self._seed, self._resolution = layout, seed, resolution
         self._breeder, self._rng = breeder, rng
 
     def founder(self) -> Genome:
@@ -57,26 +56,26 @@ class Variator:
 
     def reshaped(self, parent: Parent, distance: float) -> Genome:
         """A new form, about `distance` ds units from the parent's."""
-        if not self._layout.warped:
+        if self._layout.encoding == "paper":
             base = self._with_room(with_inferred_groups(parent.genome))
             return with_inferred_groups(self._carved(Parent(base, parent.points), distance))
         rng, base = self._rng, self._with_room(parent.genome)
         texture = texture_nodes(base)
         motifs = [motif for motif in motifs_of(base) if not motif & texture]
         mutant = retuned(base, rng.choice(motifs), rng) if motifs and rng.random() < 0.3 else base
-        sculptor = Sculptor(mutant, parent.points, self._breeder.new_node_id, rng)
+        maker = MotifMaker(mutant, parent.points, self._breeder.new_node_id, rng)
         mirrored = self._layout.mirrored
         moves = {
-            sculptor.swell: 4.0,
-            sculptor.lengthen: 2.5,
-            sculptor.stretch: 1.2,
-            lambda: sculptor.bend((1, 2) if mirrored else (0, 1, 2)): 2.0,
-            lambda: sculptor.wander(warps_of(base)): 2.0,
-            sculptor.twist: 0.0 if mirrored else 1.0,
+            maker.swell: 4.0,
+            maker.lengthen: 2.5,
+            maker.stretch: 1.2,
+            lambda: maker.bend((1, 2) if mirrored else (0, 1, 2)): 2.0,
+            lambda: maker.wander(warps_of(base)): 2.0,
+            maker.twist: 0.0 if mirrored else 1.0,
         }
         for move in rng.choices(list(moves), list(moves.values()), k=rng.choice([1, 1, 2])):
             move()
-        mutant = sculptor.genome()
+        mutant = maker.genome()
         moved = self._read_at(mutant, parent.points) - self._read_at(base, parent.points)
         moved -= self._bulk_motion(parent.points, moved)[0]
         size = float(np.sqrt((moved**2).sum(axis=1).mean())) / DS_UNIT
@@ -86,19 +85,23 @@ class Variator:
         """The same form with a new surface, in place of any it had."""
         rng = self._rng
         bare = self._with_room(parent.genome.without(texture_nodes(parent.genome)))
-        sculptor = Sculptor(bare, parent.points, self._breeder.new_node_id, rng)
+        maker = MotifMaker(bare, parent.points, self._breeder.new_node_id, rng)
         # Ribs need about five samples each to show.
         frequency = max(rng.uniform(0.7, 1.0) * min(0.65 * self._resolution, 50.0), 28.0)
         depth = rng.uniform(0.8, 1.2) * (0.06 + 0.12 * strength) * 40 / frequency
-        if self._layout.warped and (self._wall < _THIN_WALL or rng.random() < 0.15):
-            sculptor.corrugate(frequency, 0.7 * depth)
+        self._rib(maker, frequency, depth)
+        return maker.genome()
+
+    def _rib(self, maker: MotifMaker, frequency: float, depth: float) -> None:
+        wall = self._seed.wall
+        if self._layout.encoding == "warp" and (wall < THIN_WALL or self._rng.random() < 0.15):
+            maker.corrugate(frequency, 0.7 * depth)
         else:
-            sculptor.ribs(frequency, min(depth, 0.3 * self._wall / DS_UNIT))
-        return sculptor.genome()
+            maker.ribs(frequency, min(depth, 0.3 * wall / DS_UNIT))
 
     def strain(self, genome: Genome, points: Points) -> float:
         """The warp's greatest stretch or squeeze at `points`, as a ratio; infinite if it folds."""
-        if not self._layout.warped:
+        if self._layout.encoding == "paper":
             return 1.0
         smooth = genome.without(texture_nodes(genome))
         steps = np.vstack([np.zeros(3), _STEP * np.eye(3)])
@@ -129,9 +132,9 @@ class Variator:
         """With one output: NEAT's own mutation and a new node, which add or remove material."""
         base, rng = parent.genome, self._rng
         mutant = self._breeder.child(base, base)
-        sculptor = Sculptor(mutant, parent.points, self._breeder.new_node_id, rng)
-        sculptor.wander((mutant.id_of(SHAPE),))
-        mutant = sculptor.genome()
+        maker = MotifMaker(mutant, parent.points, self._breeder.new_node_id, rng)
+        maker.wander((mutant.id_of(SHAPE),))
+        mutant = maker.genome()
         level = self._output(base, parent.points)
         slope = np.linalg.norm(
             [self._output(base, parent.points + d) - level for d in _STEP * np.eye(3)], axis=0
@@ -159,6 +162,10 @@ class Variator:
         low[0] = -high[0] if self._layout.mirrored else low[0]
         shift -= (low + high) / 2
         scale -= float((high - low).max()) / 2 / HALF_SIZE - 1
+        return self._less(genome, shift, scale)
+
+    def _less(self, genome: Genome, shift: Points, scale: float) -> Genome:
+        """With shift + scale × point taken from its three outputs."""
         weights = {link[:2]: link.weight for link in genome.links}
         return genome.with_genes(
             [
@@ -182,8 +189,42 @@ class Variator:
         return shift + scale * points, shift, scale
 
     def _read_at(self, genome: Genome, points: Points) -> Points:
-        return np.nan_to_num(probe(program_of(genome, self._ds), points)[1]).astype(np.float64)
+        return np.nan_to_num(probe(program_of(genome, self._seed.at(SCREEN).ds), points)[1]).astype(
+            np.float64
+        )
 
     def _output(self, genome: Genome, points: Points) -> Points:
-        program = program_of(genome, self._ds)
+        program = program_of(genome, self._seed.at(SCREEN).ds)
         return np.asarray(np.nan_to_num(probe(program, points)[0][program.shape]), np.float64)
+
+
+class SculptVariator(Variator):
+    """A parent's points are on the seed, and are read where they go."""
+
+    @cached_property
+    def _flows(self) -> dict[Genome, Flow]:
+        return {}
+
+    def sole_tilt(self, parent: Parent, child: Genome) -> float:
+        return 0.0  # the flow itself keeps a base flat
+
+    def _rib(self, maker: MotifMaker, frequency: float, depth: float) -> None:
+        maker.ribs(frequency, depth)
+
+    def _recentred(self, genome: Genome, parent: Parent) -> Genome:
+        """As long as the seed, and in its place."""
+        points, floor = self._seed.sample.points, self._seed.floor
+        moved = self._read_at(genome, points)
+        low, high = moved.min(axis=0), moved.max(axis=0)
+        scale = float(np.log((high - low).max() / 2 / HALF_SIZE))
+        shift = (low + high) / 2 * (not self._layout.mirrored, 1, 1)
+        if floor is not None:  # or all that is above the base would be pushed against it
+            sole = points * (1, 1, 0) + (0, 0, floor)
+            program = program_of(genome, self._seed.at(SCREEN).ds)
+            shift[2] = DS_UNIT * probe(program, sole)[0][program.warps[2]].mean() - scale * floor
+        return self._less(genome, np.nan_to_num(shift), scale)
+
+    def _read_at(self, genome: Genome, points: Points) -> Points:
+        if genome not in self._flows:
+            self._flows[genome] = Flow(genome, self._seed, with_relief=False)
+        return self._flows[genome].moved(points)

@@ -1,0 +1,89 @@
+"""The seed's own triangles in the forms that Sculpt needs, each made when first wanted."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from engine.progress import Progress, stage, unwatched
+from engine.shapes.solids.corners import shaded
+from engine.shapes.solids.mesh import Mesh
+from engine.shapes.solids.repair import Repaired, repaired
+from engine.shapes.solids.shells import shells_of
+from engine.shapes.solids.simplifying import simplified
+from engine.shapes.solids.solid import Solid
+
+Form = TypeVar("Form")
+
+DEBRIS_SHARE = 0.03
+"""A part is small if it has less than this share of the volume."""
+_FAITHFUL = 0.9
+"""The IoU with the solid that a repair must reach."""
+_SIMPLIFIED_SHARE = 0.6
+"""Of a budget of faces. The rest is room for splitting."""
+
+
+class Original:
+    def __init__(self, solid: Solid) -> None:
+        self.mesh, self._solid = solid.mesh, solid
+        self._forms: dict[Hashable, Any] = {}
+        self._locks = defaultdict[Hashable, threading.Lock](threading.Lock)
+
+    def skin(self, most_faces: int | None = None, progress: Progress = unwatched) -> Mesh:
+        """As it looks: `shaded`, and simplified if it has more than `most_faces`."""
+        if most_faces is None or len(self.mesh.faces) <= most_faces:
+            return self._once("skin", lambda: shaded(self.mesh))
+        fewer = int(_SIMPLIFIED_SHARE * most_faces)
+        return self._once(most_faces, lambda: simplified(self.mesh, fewer, progress))
+
+    def repaired(self, progress: Progress = unwatched) -> Repaired | None:
+        """As it prints; None if its triangles cannot be made into the solid that they suggest."""
+
+        def make() -> Repaired | None:
+            result = repaired(self.mesh, stage(progress, 0, 0.9))
+            if result.mesh is self.mesh:
+                return result
+            is_whole = result.mesh.is_watertight and self._solid.overlap(result.mesh) > _FAITHFUL
+            return result if is_whole else None
+
+        return self._once("repaired", make)
+
+    def shaded_solid(self, progress: Progress = unwatched) -> Mesh:
+        mended = self.repaired(progress)
+        assert mended
+        if mended.mesh is self.mesh:
+            return self.skin()
+        return self._once("shaded solid", lambda: shaded(mended.mesh))
+
+    def central_piece(self, progress: Progress = unwatched) -> "Original":
+        """Of the large parts, the one that comes nearest the centre, with its cavities."""
+
+        def make() -> Original:
+            if (mended := self.repaired(progress)) is None:
+                return self
+            mesh, shell = mended.mesh, shells_of(mended.mesh)
+            volumes, corners = (
+                np.bincount(shell, mesh.cone_volumes(np.zeros(3))),
+                mesh.vertices[mesh.faces[:, 0]],
+            )
+            if np.count_nonzero(volumes > 0) == 1:
+                return self
+            is_large = volumes >= min(DEBRIS_SHARE * volumes.sum(), volumes.max())
+            middles = mesh.vertices[mesh.faces].mean(axis=1)
+            away = np.minimum((corners**2).sum(axis=1), (middles**2).sum(axis=1))
+            piece = shell[np.where(is_large[shell], away, np.inf).argmin()]
+            low, high = mesh.only(shell == piece).without_spare_vertices().bounds
+            sticks_out = np.bincount(shell, ((corners < low) | (corners > high)).any(axis=1)) > 0
+            kept = (shell == piece) | ((volumes < 0) & ~sticks_out)[shell]
+            return Original(Solid(mesh.only(kept).without_spare_vertices()))
+
+        return self._once("central piece", make)
+
+    def _once(self, name: Hashable, make: Callable[[], Form]) -> Form:
+        with self._locks[name]:
+            if name not in self._forms:
+                self._forms[name] = make()
+            form: Form = self._forms[name]
+            return form
