@@ -11,7 +11,6 @@ from engine.projects import examples
 from engine.projects.limits import Limits, evolve
 from engine.projects.recipes import GrowRecipe
 from engine.projects.run import Run
-from engine.shapes.breeding.encoding import Layout
 from engine.shapes.nursery import nursery_of
 from engine.shapes.portrait import SEED_BLUE, portrait
 from engine.shapes.seed import Seed
@@ -37,6 +36,10 @@ def smallest_solution(name):
     return min(champions, key=lambda genome: genome.link_count)
 
 
+def pictured(workspace, genome, *style):
+    return portrait(workspace.surfaces([genome], 128, most_faces=200_000)[0], *style)
+
+
 def main():
     solved = {name: to_document(smallest_solution(name)) for name in PAPER_PROBLEMS}
     (FOLDER / "examples.json").write_text(
@@ -45,12 +48,14 @@ def main():
     pictures = FOLDER / "pictures"
     pictures.mkdir(exist_ok=True)
     for name in STARTERS:
-        shape = Workspace(Seed(*load_source(name))).shape(Layout(True, False, False).replica(), 160)
-        Image.fromarray(portrait(shape.surface, 256)).save(pictures / f"{name}.png")
+        workspace = Workspace(Seed(*load_source(name)))
+        Image.fromarray(pictured(workspace, workspace.original, 256)).save(pictures / f"{name}.png")
     for name in LINEAGES:
         with examples.bred_example(name, unwatched) as run:
-            shape = nursery_of(run.prepare()).workspace.shape(run.head.individuals[0].genome, 128)
-        Image.fromarray(portrait(shape.surface, 128, SEED_BLUE)).save(pictures / f"{name}-bred.png")
+            workspace, genome = nursery_of(run.prepare()).workspace, run.head.individuals[0].genome
+        Image.fromarray(pictured(workspace, genome, 128, SEED_BLUE)).save(
+            pictures / f"{name}-bred.png"
+        )
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ qt="libgl1 libgl1-mesa-dri libegl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts
 case "$1" in
     venv) wanted="python3-venv" ;;
     run) wanted="$qt" ;;
-    test) wanted="$qt xvfb xauth golly weston fonts-noto-core" ;;
+    test) wanted="$qt xvfb xauth golly prusa-slicer weston fonts-noto-core" ;;
 esac
 
 missing=""

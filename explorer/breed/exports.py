@@ -15,6 +15,7 @@ from engine.cppn.genome_file import write_genome
 from engine.progress import Progress
 from engine.shapes.export import export_object
 from engine.shapes.pictures import write_still, write_turntable
+from engine.shapes.printability import body_of
 from engine.studies import shape_experiments as experiments
 from engine.voxel_targets import voxelised
 from explorer.breed.findings import show_findings
@@ -28,7 +29,7 @@ _MESH_KINDS = {
     **{kind: [f".{kind.lower()}"] for kind in ("STL", "3MF", "OBJ", "PLY", "GLB")},
     "Voxels": [".npy"],
 }
-_PICTURE_RESOLUTION = 160
+_PICTURED_FACES = 1_000_000
 _COMPARED_GENERATIONS = 15
 
 
@@ -67,16 +68,17 @@ class Uses(QObject):
 
         def write(genome: Genome, path: Path, progress: Progress) -> str:
             exported = export_object(workspace, genome, options, path, progress)
-            state = "watertight" if exported.watertight else "but not watertight"
+            state = "watertight" if exported.watertight else "open, as the original is"
             return " ".join([f"{exported.triangles:,} triangles, {state}.", *exported.notes])
 
         self._exporter.export("object", _MESH_KINDS, write)
 
     def _export_picture(self) -> None:
-        workspace, cut = self._phenotype.workspace, self._phenotype.printing.options().flat_base
+        workspace, options = self._phenotype.workspace, self._phenotype.printing.options()
 
         def write(genome: Genome, path: Path, progress: Progress) -> None:
-            surface = workspace.shape(genome, _PICTURE_RESOLUTION, progress, cut).surface
+            body = body_of(workspace, genome, options, progress, solid=False)
+            surface = body.surface(_PICTURED_FACES, progress)
             if path.suffix.lower() == ".gif":
                 write_turntable(surface, path, progress)
             else:

@@ -1,38 +1,19 @@
-"""The large view of the selected object: at once at the gallery's resolution, then as exported."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""The large view of the selected object: at once as in the gallery, then as exported."""
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.cppn.genome import Genome
-from engine.progress import Progress
-from engine.shapes.printability import (
-    Printability,
-    inspect,
-    measure,
-    millimetres_per_unit,
-    resolution_for,
-)
 from engine.shapes.seed import Seed
 from engine.shapes.settings import Source
-from engine.shapes.solids.surface import Surface, cubes_of
-from engine.shapes.workspace import Shape, Workspace
+from engine.shapes.workspace import Workspace
+from explorer.breed.looks import Look, Sitting, large_faces, tile_faces
 from explorer.breed.printing import PrintPanel
 from explorer.workbench.worker import Worker
 from widgets.common.controls import Caption, action, column, label, slider, tool_button
 from widgets.shapes.viewer import Viewer
 
 _SHARPEN_MILLISECONDS = 250
-
-
-class _Look(NamedTuple):
-    shape: Shape
-    surface: Surface
-    ghost: Surface | None
-    caption: str
-    check: Printability | None = None
 
 
 class BreedPhenotype(QWidget):
@@ -42,7 +23,7 @@ class BreedPhenotype(QWidget):
         self.workspace = Workspace(Seed(None, Source()))
         self._genome: Genome | None = None
         self._parent: Genome | None = None
-        self.look: _Look | None = None
+        self.look: Look | None = None
         self.viewer, self.measures, self.printing = Viewer(), Caption(), PrintPanel()
         self.cubes = action(self, "Voxel cubes", self._refresh, "Ctrl+U", "cube-outline", True)
         self.ghost = action(
@@ -53,7 +34,8 @@ class BreedPhenotype(QWidget):
             "Cuts the object open. The bands are its field, orange inside and blue outside"
         )
         self.cut.setFixedWidth(64)
-        self.cut.valueChanged.connect(self._show_cut)
+        self.cut.valueChanged.connect(self._move_cut)
+        self._is_cut = False
         self.printing.changed.connect(self._refresh)
         self._sharpener = QTimer(self, singleShot=True, interval=_SHARPEN_MILLISECONDS)
         self._sharpener.timeout.connect(self._sharpen)
@@ -75,7 +57,7 @@ class BreedPhenotype(QWidget):
         return not self._sharpener.isActive()
 
     def use(self, workspace: Workspace) -> None:
-        if workspace.seed is not self.workspace.seed:
+        if workspace.seed.solid is not self.workspace.seed.solid:
             self._quick.cancel("shape")
             self._genome = None
         self.workspace = workspace
@@ -91,43 +73,26 @@ class BreedPhenotype(QWidget):
         self._slow.cancel("sharpen")
         self._sharpener.stop()
         if self._genome:
-            self._quick.submit(self._builder(False), self._show, key="shape", interrupt=False)
+            self._quick.submit(self._sitting().quick, self._show, key="shape", interrupt=False)
             self._sharpener.start()
 
     def _sharpen(self) -> None:
         checking = self.printing.isVisible()
         if not (self._quick.idle and self._breeder.idle):  # the gallery needs the cores first
             self._sharpener.start()
-        elif self._genome and (checking or not self.cubes.isChecked()):
-            text = "Checking the print" if checking else ""
-            self._slow.submit(self._builder(True), self._show, key="sharpen", label=text)
+        elif self._genome:
+            sitting, text = self._sitting(), "Checking the print" if checking else ""
+            work = sitting.checked if checking else sitting.sharp
+            self._slow.submit(work, self._show, key="sharpen", label=text)
 
-    def _builder(self, sharp: bool) -> Callable[[Progress], _Look]:
-        """The sharp look is the very solid that an export would write."""
-        workspace, genome, options = self.workspace, self._genome, self.printing.options()
-        assert genome
-        cubes = self.cubes.isChecked()
-        checking = sharp and self.printing.isVisible()
-        resolution = resolution_for(workspace, options) if sharp else workspace.resolution
-        other = self._parent or (workspace.original if self.ghost.isChecked() else None)
+    def _sitting(self) -> Sitting:
+        assert self._genome
+        workspace, self._is_cut = self.workspace, self.cut.value() > 0
+        ghost = self._parent or (workspace.original if self.ghost.isChecked() else None)
+        wishes = self.printing.options(), self.cubes.isChecked(), self._is_cut
+        return Sitting(workspace, self._genome, ghost, *wishes, tile_faces(), large_faces())
 
-        def build(progress: Progress) -> _Look:
-            ghost = (
-                workspace.shape(other, workspace.resolution, progress).surface if other else None
-            )
-            if checking:
-                check = inspect(workspace, genome, options, progress)
-                return _Look(check.shape, check.shape.surface, ghost, str(check.measures), check)
-            shape = workspace.shape(genome, resolution, progress, options.flat_base)
-            caption = "Empty"
-            if shape.parts:
-                measures = measure(shape, millimetres_per_unit(workspace, shape, options))
-                caption = str(measures) if sharp else f"≈ {measures}"
-            return _Look(shape, cubes_of(shape.field) if cubes else shape.surface, ghost, caption)
-
-        return build
-
-    def _show(self, look: _Look) -> None:
+    def _show(self, look: Look) -> None:
         self.look = look
         self.viewer.show_surface(look.surface, look.check.thin if look.check else None)
         self.viewer.show_ghost(look.ghost)
@@ -135,5 +100,12 @@ class BreedPhenotype(QWidget):
         self.printing.show_check(look.check)
         self._show_cut()
 
+    def _move_cut(self) -> None:
+        if self.cut.value() and not self._is_cut:  # a sculpture has no field until it is cut
+            self._refresh()
+        self._show_cut()
+
     def _show_cut(self) -> None:
-        self.viewer.show_cut(self.look and self.look.shape.field, self.cut.value() / 100)
+        shape = self.look and self.look.shape
+        field, reach = (shape.field, shape.reach) if shape else (None, 1.0)
+        self.viewer.show_cut(field, self.cut.value() / 100, reach)

@@ -43,11 +43,13 @@ class PrintPanel(QWidget):
         if check is None:
             self.verdict.setText("Checking…")
             return
-        thin, measures, options = check.thin.mean(), check.measures, self.options()
+        thin, measures, options = check.thin_share, check.measures, self.options()
         base = "a larger flat base" if options.flat_base else "a flat base"
         lines = ["✓ It stands." if check.stands else f"✗ It will topple; try {base}."]
         if not _SMALLEST <= max(measures.size) <= _LARGEST and options.height is None:
-            lines.append(f"✗ The file makes it {measures.size[2]:,.1f} mm tall; give it a height.")
+            lines.append(
+                f"✗ The file makes it {measures.size[2]:,.1f} mm tall; give it a height or a unit."
+            )
         if thin < 0.001:
             lines.append("✓ Nothing is too thin.")
         else:

@@ -3,12 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from engine.projects.recipes import BreedRecipe
 from engine.shapes.settings import STARTERS, Source, Variation
 from widgets.common.cards import Card, card_grid, starter_picture
-from widgets.common.controls import STRETCH, Fold, column, label, panel, scrolling
+from widgets.common.controls import STRETCH, Fold, column, label, named, panel, scrolling
 from widgets.common.forms import SettingsForm
 
 _ENDS = {
@@ -22,6 +22,8 @@ class BreedSetup(QWidget):
     origin_picked = Signal(object)
     """A starter's name, or None for nothing."""
     file_wanted = Signal()
+    choice_made = Signal(str)
+    """Another plate or object of the file."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -43,13 +45,23 @@ class BreedSetup(QWidget):
             Variation, "strength", "texture", "pull_back", "mirror", ends=_ENDS
         )
         self.detail = SettingsForm(Variation, "resolution", "single_piece")
-        self.up, self.encoding = SettingsForm(Source, "up"), SettingsForm(Source, "encoding")
+        self.up, self.unit = SettingsForm(Source, "up"), SettingsForm(Source, "unit")
+        self.encoding = SettingsForm(Source, "encoding", "turn")
+        self.source_forms = (self.up, self.unit, self.encoding)
+        self.choices = named(QComboBox(), "Plate or object")
+        self.choices.setToolTip("The part of the file to breed")
+        self.choices.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.choices.activated.connect(lambda: self.choice_made.emit(self.choices.currentData()))
+        for rare in (self.choices, self.unit):
+            rare.hide()
         self._notes, self._seed = label(role="muted", wrap=True), label(role="muted")
-        self.fold = Fold("Advanced", self.detail, self.encoding, self._seed)
+        self.fold = Fold("Advanced", self.encoding, self.detail, self._seed)
         content = column(
             label("Start from", "heading"),
             card_grid(cards, 4),
+            self.choices,
             self.up,
+            self.unit,
             self.variation,
             self.fold,
             self._notes,
@@ -61,11 +73,21 @@ class BreedSetup(QWidget):
     def show_recipe(self, recipe: BreedRecipe, mirrored: bool, seeded: bool) -> None:
         for form in (self.variation, self.detail):
             form.show_values(recipe.variation.changed(mirror=mirrored))
-        for form in (self.up, self.encoding):
-            form.show_values(recipe.source)
+        self.show_source(recipe.source)
+        for form in self.source_forms:
             form.setEnabled(seeded)
         self.variation.widget("pull_back").setEnabled(seeded)
         self._seed.setText(f"Random seed {recipe.seed}")
+
+    def show_source(self, source: Source) -> None:
+        for form in self.source_forms:
+            form.show_values(source)
+        self.unit.setVisible(source.lacks_unit)
+        self.choices.clear()
+        for choice in source.choices:
+            self.choices.addItem(choice[0].upper() + choice[1:], choice)
+        self.choices.setCurrentIndex(self.choices.findData(source.choice))
+        self.choices.setVisible(bool(source.choices))
 
     def show_notes(self, notes: list[str]) -> None:
         self._notes.setText("\n".join(notes))

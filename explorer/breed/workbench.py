@@ -15,14 +15,17 @@ from engine.progress import Progress, stage
 from engine.projects.recipes import BreedRecipe
 from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
+from engine.shapes.assets import assets_of, mesh_from
+from engine.shapes.breeding.encoding import encoding_of
+from engine.shapes.placing import unit_offer
 from engine.shapes.portrait import CLAY, SEED_BLUE, portrait
-from engine.shapes.seed import assets_of, mesh_from
 from engine.shapes.settings import MESH_SUFFIXES, Source, Variation
 from engine.shapes.solids.mesh import Mesh
 from engine.shapes.solids.surface import Surface
 from engine.shapes.sources import load_source
 from engine.shapes.workspace import Workspace
 from explorer.breed.exports import Uses
+from explorer.breed.looks import tile_faces
 from explorer.breed.phenotype import BreedPhenotype
 from explorer.breed.setup import BreedSetup
 from explorer.workbench import dialogs
@@ -46,7 +49,6 @@ from widgets.shapes.gallery import Gallery
 
 _THUMBNAIL_PIXELS = 128
 _LOW = 520
-_TILE_FACES = {"software": 20_000, "hardware": 150_000}
 
 Loader = Callable[[Progress], tuple[Mesh | None, Source]]
 
@@ -59,6 +61,20 @@ def _first_gallery(recipe: BreedRecipe, load: Loader, progress: Progress) -> Run
     return run
 
 
+def _notes_on(workspace: Workspace, progress: Progress) -> list[str]:
+    seed = workspace.seed
+    if workspace.sculpts:
+        return list(seed.source.notes)
+    seed.at(workspace.resolution, progress)
+    return [*seed.source.notes, *seed.notes(workspace.resolution)]
+
+
+def _detail_of(workspace: Workspace) -> str:
+    if workspace.sculpts and workspace.seed.solid:
+        return f"{len(workspace.seed.solid.mesh.faces):,} triangles"
+    return f"{workspace.resolution}³"
+
+
 class BreedWorkbench(Workbench):
     kernels = "shapes"
     setup: BreedSetup
@@ -68,6 +84,8 @@ class BreedWorkbench(Workbench):
         steering = self.steering
         self._on_show: tuple[object, ...] = ()
         self._is_drawn = True
+        self._files: dict[tuple[str, tuple[str, ...]], Path] = {}
+        """Those with several plates or objects, by their sources' names and choices."""
         self.setup, self.gallery = BreedSetup(), Gallery()
         self.phenotype = BreedPhenotype(self.views, self.background, self.session.worker)
         self._heading, self._title = Caption("heading"), Caption("heading")
@@ -105,6 +123,8 @@ class BreedWorkbench(Workbench):
         self.uses.seed_wanted.connect(lambda load: self.start_afresh(load, "Making a new seed"))
         self.setup.origin_picked.connect(self.start_from)
         self.setup.file_wanted.connect(self.ask_for_mesh)
+        self.setup.choice_made.connect(self._choose)
+        self.setup.unit.edited.connect(self._adjust)
         for form in (self.setup.variation, self.setup.detail, *self.phenotype.printing.forms):
             form.edited.connect(self._adjust)
         for form in (self.setup.up, self.setup.encoding):
@@ -139,22 +159,40 @@ class BreedWorkbench(Workbench):
         if path := dialogs.file_to_open(self, "Open a model", {"3D models": MESH_SUFFIXES}):
             self.start_from(path)
 
-    def start_from(self, origin: Path | str | None) -> None:
+    def start_from(self, origin: Path | str | None, pick: str = "") -> None:
         """Of the last object's settings, only the two in plain view carry over."""
         chosen = self.setup.chosen_variation()
         recipe = BreedRecipe(variation=Variation(strength=chosen.strength, texture=chosen.texture))
         label = f"Loading {origin.name}" if isinstance(origin, Path) else "Preparing"
-        self.begin(
-            partial(_first_gallery, recipe, partial(load_source, origin)), label, self.setFocus
-        )
 
-    def start_afresh(self, load: Loader, label: str) -> None:
+        def opened() -> None:
+            self.setFocus()
+            if isinstance(origin, Path):
+                self._remark_on(origin, is_picked=bool(pick))
+
+        load = partial(load_source, origin, pick=pick)
+        self.begin(partial(_first_gallery, recipe, load), label, opened)
+
+    def start_afresh(
+        self, load: Loader, label: str, then: Callable[[], object] | None = None
+    ) -> None:
         """From a seed made of the present one, with the present settings."""
         recipe = BreedRecipe(
             variation=self.setup.chosen_variation().changed(mirror=None, pull_back=0),
             printing=self.phenotype.printing.options(),
         )
-        self.begin(partial(_first_gallery, recipe, load), label, self.setFocus, is_work=True)
+        self.begin(
+            partial(_first_gallery, recipe, load), label, then or self.setFocus, is_work=True
+        )
+
+    def admit(self, genome: Genome, then: Callable[[], object]) -> None:
+        """One of another encoding needs the object to start afresh in that."""
+        admit = partial(self.steering.admit, genome, then=then)
+        workspace, encoding = self.phenotype.workspace, encoding_of(genome)
+        if encoding in (None, workspace.layout.encoding) or not workspace.original:
+            admit()
+        else:
+            self._restart_with({"encoding": encoding}, admit)
 
     def reset_settings(self) -> None:
         usual = Variation(mirror=self.setup.chosen_variation().mirror)
@@ -162,14 +200,13 @@ class BreedWorkbench(Workbench):
             form.show_values(usual)
         self._adjust()
         if self.setup.encoding.values()["encoding"] != Source().encoding:
-            self.setup.encoding.show_values(Source())
-            self._change_source()
+            self._restart_with({"encoding": Source().encoding})
 
     def painter(self) -> Painter:
-        workspace = self.phenotype.workspace
+        workspace, most = self.phenotype.workspace, tile_faces()
 
         def paint(genomes: Sequence[Genome], progress: Progress) -> list[NDArray[np.uint8]]:
-            surfaces = workspace.surfaces(genomes, min(workspace.resolution, 64), progress)
+            surfaces = workspace.surfaces(genomes, min(workspace.resolution, 64), progress, most)
             colours = [SEED_BLUE if genome == workspace.original else CLAY for genome in genomes]
             return [
                 portrait(surface, _THUMBNAIL_PIXELS, colour)
@@ -188,7 +225,8 @@ class BreedWorkbench(Workbench):
         self._clear_gallery()
 
     def show_run(self, snapshot: Snapshot) -> None:
-        if cast(BreedRecipe, snapshot.recipe).variation != self.phenotype.workspace.variation:
+        recipe, used = cast(BreedRecipe, snapshot.recipe), self.phenotype.workspace
+        if (recipe.variation, recipe.source) != (used.variation, used.seed.source):
             self._use_workspace(snapshot)
         workspace, head = self.phenotype.workspace, snapshot.head
         self._heading.setText(
@@ -197,7 +235,7 @@ class BreedWorkbench(Workbench):
         facts = (
             snapshot.recipe.title,
             f"generation {head.generation.number}",
-            f"{workspace.resolution}³",
+            _detail_of(workspace),
         )
         self.status.facts.setText(" · ".join(facts))
         wanted = (head.generation.id, workspace.resolution, workspace.single_piece)
@@ -258,11 +296,41 @@ class BreedWorkbench(Workbench):
     def _use_workspace(self, snapshot: Snapshot) -> None:
         workspace = cast(BreedRecipe, snapshot.recipe).workspace(snapshot.assets)
         self.phenotype.use(workspace)
-        self.setup.show_notes(workspace.seed.notes(workspace.resolution))
+        self.views.submit(partial(_notes_on, workspace), self.setup.show_notes, key="notes")
 
     def _show_source(self) -> None:
-        for form in (self.setup.up, self.setup.encoding):
-            form.show_values(self.phenotype.workspace.seed.source)
+        self.setup.show_source(self.phenotype.workspace.seed.source)
+
+    def _remark_on(self, path: Path, is_picked: bool) -> None:
+        """What the file left open, with the remedy."""
+        seed = self.phenotype.workspace.seed
+        if seed.source.choices:
+            self._files[seed.source.name, seed.source.choices] = path
+            if not is_picked:
+                self.banner.say(seed.source.choice_note, offer=("Choose…", self._offer_choices))
+        elif offer := unit_offer(seed.size_in_file, seed.source):
+
+            def accept() -> None:
+                if self.phenotype.workspace.seed is seed:
+                    self.setup.unit.show_values({"unit": offer.unit})
+                    self._adjust()
+
+            self.banner.say(offer.message, offer=(f"Use {offer.name}", accept))
+
+    def _offer_choices(self) -> None:
+        self.setup.show()
+        self.setup.choices.showPopup()
+
+    def _choose(self, choice: str) -> None:
+        """A project holds only the chosen part, so the file is read again."""
+        source = self.phenotype.workspace.seed.source
+        path = self._files.get((source.name, source.choices))
+        self._show_source()
+        if choice != source.choice and self._may_start_afresh():
+            if not (path and path.exists()):
+                path = dialogs.file_to_open(self, f"Find {source.name}", {"3MF": [".3mf"]})
+            if path:
+                self.start_from(path, choice)
 
     def _clear_gallery(self) -> None:
         self.gallery.show_objects((), (), ())
@@ -287,7 +355,7 @@ class BreedWorkbench(Workbench):
                 [original, *individuals], [None] * (original is None) + surfaces, captions
             )
 
-        most_faces = _TILE_FACES[opengl() or "software"]
+        most_faces = tile_faces()
 
         def build(progress: Progress) -> list[Surface]:
             return workspace.surfaces(genomes, workspace.resolution, progress, most_faces)
@@ -300,23 +368,34 @@ class BreedWorkbench(Workbench):
             "variation": self.setup.chosen_variation(),
             "printing": self.phenotype.printing.options(),
         }
-        self.session.command(lambda run, progress: run.adjust(run.recipe.changed(**changes)))
+        unit = self.setup.unit.values()
+
+        def adjust(run: Run, progress: Progress) -> None:
+            source = cast(BreedRecipe, run.recipe).source.changed(**unit)
+            run.adjust(run.recipe.changed(source=source, **changes))
+
+        self.session.command(adjust)
 
     def _change_source(self) -> None:
+        self._restart_with(self.setup.up.values() | self.setup.encoding.values())
+
+    def _restart_with(
+        self, changes: dict[str, object], then: Callable[[], object] | None = None
+    ) -> None:
         snapshot = self.session.snapshot
-        changes = self.setup.up.values() | self.setup.encoding.values()
-        if not (snapshot and isinstance(recipe := snapshot.recipe, BreedRecipe)):
-            return
-        question = "This starts the object afresh. What you have bred stays under File ▸ Recent."
-        if not (snapshot.landmarks or snapshot.favourites) or dialogs.agrees(
-            self, question, "Start afresh"
-        ):
-            source = recipe.source.changed(**changes)
+        if snapshot and isinstance(snapshot.recipe, BreedRecipe) and self._may_start_afresh():
+            source = snapshot.recipe.source.changed(**changes, is_format_1=False)
             self.start_afresh(
-                lambda progress: (mesh_from(snapshot.assets), source), "Starting afresh"
+                lambda _: (mesh_from(snapshot.assets), source), "Starting afresh", then
             )
         else:
             self._show_source()
+
+    def _may_start_afresh(self) -> bool:
+        snapshot = self.session.snapshot
+        question = "This starts the object afresh. What you have bred stays under File ▸ Recent."
+        has_work = snapshot and (snapshot.landmarks or snapshot.favourites)
+        return not has_work or dialogs.agrees(self, question, "Start afresh")
 
     def _share_height(self) -> None:
         """The network needs the larger share, as does Print in a low window."""

@@ -15,8 +15,10 @@ from engine.projects.project_file import SUFFIX
 from engine.projects.recipes import BreedRecipe, fresh_seed
 from engine.projects.run import Run
 from engine.shapes.export import check_suffix, export_object
+from engine.shapes.placing import unit_offer
 from engine.shapes.seed import Seed, assets_of
-from engine.shapes.settings import Encoding, ExportOptions, Up, Variation
+from engine.shapes.settings import USUAL_UP, Encoding, ExportOptions, Source, Unit, Up, Variation
+from engine.shapes.solids.mesh import Mesh
 from engine.shapes.sources import load_source
 from engine.studies import shape_experiments as experiments
 from explorer.commands.outputs import Outputs
@@ -45,7 +47,10 @@ def breed(
     texture: float = 0.2,
     mirror: bool | None = None,
     single_piece: Flag = False,
-    encoding: Encoding = "warp",
+    encoding: Encoding = "sculpt",
+    unit: Unit | None = None,
+    plate: int | None = None,
+    part: Annotated[int | None, Parameter(name="--object")] = None,
     up: Annotated[Up | None, Parameter(allow_leading_hyphen=True)] = None,
     height: float | None = None,
     flat_base: float = 0.0,
@@ -64,7 +69,8 @@ def breed(
     generations
         0 writes the replica.
     resolution
-        Samples a side, from 20 to 256. By default 160, or more for thin walls.
+        Resample the surface with 20 to 256 voxels a side. By default sculpt keeps the model's own
+        triangles, and the other encodings use 160, or more for thin walls.
     seed
         Fixes the whole lineage. By default a new one is drawn and printed.
     strength
@@ -72,15 +78,23 @@ def breed(
     texture
         The share of children that get a new surface rather than a new form.
     mirror
-        Keep left and right alike. By default, if the seed's are.
+        Change left and right alike. By default, if the seed's are alike.
     single_piece
         Keep only the part nearest the centre.
     encoding
-        paper is the published single output.
+        sculpt moves the model's own vertices, warp bends it through voxels, and paper is the
+        published single output.
+    unit
+        The unit of a file that declares none. By default mm.
+    plate
+        The plate of a slicer project. By default the first.
+    part
+        One object of a 3MF, counted from 1.
     up
-        The file's upward axis. By default y for .glb and .obj, otherwise z.
+        The file's upward axis. By default y for glTF and OBJ, otherwise z, unless it plainly stands
+        on the other.
     height
-        In millimetres. By default the seed's own size, place and orientation are kept.
+        In millimetres. By default the seed's own size and place are kept.
     flat_base
         The share of the height to cut off the bottom.
     project
@@ -97,7 +111,16 @@ def breed(
     seed = fresh_seed() if seed is None else seed
     if_stopped(lambda: f"The seed was {seed}.")
     with progress_bar("Breeding") as bar:
-        run = _start(mesh, seed, variation, options, encoding, up, bar)
+        pick = f"object {part}" if part is not None else f"plate {plate}" * (plate is not None)
+        model, source = load_source(mesh, stage(bar, 0, 0), pick)
+        remarks = _remarks(model, source, unit, bool(pick), height)
+        if not up and source.up != USUAL_UP.get(source.format, source.up):
+            remarks.append(f"It stands on its {source.up} axis, which was taken for up; see --up.")
+        source = source.changed(
+            encoding=encoding, up=up or source.up, unit=unit if unit and source.lacks_unit else "mm"
+        )
+        recipe = BreedRecipe(seed=seed, source=source, variation=variation, printing=options)
+        run = Run.start(recipe, assets_of(model), stage(bar, 0, 0))
         if_stopped(lambda: _how_far(run))
         with about(f"seed {seed}"):
             with outputs.keeping(run, project):
@@ -110,6 +133,7 @@ def breed(
             out, exported = outputs.write(
                 out, lambda path: (path, export(path, stage(bar, 0.8, 1)))
             )
+    exported = exported._replace(notes=[*remarks, *exported.notes])
     for note in exported.notes:
         print(f"cppn-explorer: {note}", file=sys.stderr)
     summary = (
@@ -173,7 +197,7 @@ def evolvability(
     with progress_bar("Breeding") as bar:
         is_project = source and source.suffix.lower() == SUFFIX
         opened = Run.open(source, as_copy=True) if source and is_project else None
-        with opened or _start(source, seed, Variation(), ExportOptions(), "warp", None, bar) as run:
+        with opened or _start(source, seed, bar) as run:
             _breed_at_random(run, 0 if opened else ancestry, bar)
             if not isinstance(run.recipe, BreedRecipe):
                 raise UserError(f"{source} holds automata, not objects.")
@@ -188,19 +212,24 @@ def evolvability(
     _publish(findings, outputs, out, as_json)
 
 
-def _start(
-    origin: Path | None,
-    seed: int,
-    variation: Variation,
-    printing: ExportOptions,
-    encoding: Encoding,
-    up: Up | None,
-    bar: Bar,
-) -> Run:
+def _start(origin: Path | None, seed: int, bar: Bar) -> Run:
     mesh, source = load_source(origin, stage(bar, 0, 0))
-    source = source.changed(encoding=encoding, up=up or source.up)
-    recipe = BreedRecipe(seed=seed, source=source, variation=variation, printing=printing)
-    return Run.start(recipe, assets_of(mesh), stage(bar, 0, 0))
+    return Run.start(BreedRecipe(seed=seed, source=source), assets_of(mesh), stage(bar, 0, 0))
+
+
+def _remarks(
+    mesh: Mesh | None, source: Source, unit: Unit | None, is_picked: bool, height: float | None
+) -> list[str]:
+    """What was made of the file, and the option that makes something else of it."""
+    remarks = list(source.notes)
+    if source.choices and not is_picked:
+        listed = ", ".join(source.choices[:8]) + ", …" * (len(source.choices) > 8)
+        remarks.append(f"{source.choice_note} --plate N or --object N picks one of: {listed}.")
+    if unit and not source.lacks_unit:
+        remarks.append("--unit was not used, as the model has a unit of its own.")
+    if mesh and not (unit or height) and (offer := unit_offer(mesh.size, source)):
+        remarks.append(f"{offer.message} If so, give --unit {offer.unit}.")
+    return remarks
 
 
 def _breed_at_random(run: Run, generations: int, bar: Bar) -> None:

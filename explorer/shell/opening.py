@@ -157,10 +157,10 @@ def _use_json(pages: Pages, found: tuple[Genome, Problem | None] | Result) -> No
     elif pages.breed and (snapshot := pages.breed.session.snapshot):
         remark = (
             f"The genome has joined {snapshot.recipe.title}. It holds only the changes to a model, "
-            "so on another model or encoding it makes another object."
+            "so on another model it makes another object."
         )
         say = partial(pages.banner.say, remark)
-        pages.with_breed(lambda breed: breed.steering.admit(found[0], then=say))
+        pages.with_breed(lambda breed: breed.admit(found[0], say))
     else:
         raise UserError(
             "That genome describes an object. Open its model or project first, and then the genome."

@@ -77,7 +77,15 @@ def _use_shapes() -> None:
     from engine.projects.examples import bred_example
     from engine.shapes.nursery import nursery_of
     from engine.shapes.portrait import portrait
+    from engine.shapes.printability import inspect
+    from engine.shapes.seed import Seed
+    from engine.shapes.settings import ExportOptions
+    from engine.shapes.sources import load_source
+    from engine.shapes.workspace import Workspace
 
     with bred_example("vase", unwatched) as run:
-        [surface] = nursery_of(run.prepare()).workspace.surfaces([run.head.champion.genome], 32)
-    portrait(surface, 32)
+        workspace, genome = nursery_of(run.prepare()).workspace, run.head.champion.genome
+    portrait(workspace.surfaces([genome], 32)[0], 32)
+    inspect(workspace, genome, ExportOptions())
+    unseeded = Workspace(Seed(*load_source(None)))
+    unseeded.shape(unseeded.layout.replica(), 20)

@@ -1,15 +1,13 @@
 """Writes the selected individual to files, on a thread of its own."""
 
-import shutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from PySide6.QtWidgets import QWidget
 
 from engine.cppn.genome import Genome
-from engine.files import replacing
+from engine.files import check_writable, replacing, with_last_word
 from engine.progress import Progress
 from explorer.workbench import dialogs
 from explorer.workbench.steering import Steering
@@ -18,7 +16,7 @@ from widgets.common.controls import Banner
 from widgets.network.graph import NetworkGraph
 
 Writer = Callable[[Genome, Path, Progress], str | None]
-"""It may return a sentence to add to the news that the file is saved."""
+"""It writes through `files.replacing`, and may return a sentence to add to the news."""
 GENOME_KINDS = {"Genome": [".json"]}
 
 
@@ -36,7 +34,8 @@ class Exporter:
         drawing = graph.as_svg()
 
         def write(genome: Genome, path: Path, progress: Progress) -> None:
-            path.write_bytes(drawing)
+            with replacing(path) as draft:
+                draft.write_bytes(drawing)
 
         self.export("network", {"SVG": [".svg"]}, write)
 
@@ -55,12 +54,9 @@ class Exporter:
 
     def _write(self, path: Path, write: Callable[[Path, Progress], str | None]) -> None:
         def work(progress: Progress) -> str | None:
-            # Cancel must leave the old file, and a Golly rule is named after the new one.
-            with replacing(path) as draft, TemporaryDirectory() as folder:
-                note = write(made := Path(folder, path.name), progress)
-                shutil.copyfile(made, draft)
-                progress(1.0)
-            return note
+            check_writable(path)
+            with with_last_word(lambda: progress(1.0)):  # Cancel must leave the old file
+                return write(path, progress)
 
         self.worker.submit(
             work, partial(self.announce, path.name), label=f"Writing {path.name}", commits=True

@@ -13,7 +13,7 @@ from engine.shapes.solids.surface import Surface
 from widgets.common.keys import is_shifted, moved_by
 from widgets.common.theme import colours
 from widgets.common.tiles import draw_tick
-from widgets.shapes.scene import Scene, polydata_of
+from widgets.shapes.scene import Scene
 
 SIDE = 4
 _LOW_TILE = 100
@@ -72,8 +72,8 @@ class Gallery(Scene):
         self.captions: Sequence[str] = ()
         self.selected: int | None = None
         self.chosen: Collection[int] = ()
-        self._actors = [
-            self.add_actor(tile, CLAY if tile else SEED_BLUE) for tile in range(SIDE * SIDE)
+        self._figures = [
+            self.add_figure(tile, CLAY if tile else SEED_BLUE) for tile in range(SIDE * SIDE)
         ]
         self._marks = _Marks(self)
         self._turner = QTimer(self, interval=33)
@@ -88,9 +88,9 @@ class Gallery(Scene):
         captions: Sequence[str],
     ) -> None:
         self.tiles, self.captions = tiles, captions
-        for tile, actor in enumerate(self._actors):
+        for tile, figure in enumerate(self._figures):
             surface = surfaces[tile] if tile < len(surfaces) else None
-            actor.mapper.SetInputData(polydata_of(surface))
+            figure.show(surface)
             if surface:
                 self.frame(tile, *surface.framing())
         self.redraw()

@@ -9,22 +9,14 @@ from PySide6.QtWidgets import QWidget
 from pyvistaqt import QtInteractor
 
 from engine.shapes.portrait import AZIMUTH, ELEVATION, view_axes
-from engine.shapes.solids.surface import Surface
 from widgets.common.focus import FocusRing
 from widgets.common.keys import direction_of, is_shifted, zoom_of
 from widgets.common.opengl import opengl
 from widgets.common.theme import colours
+from widgets.shapes.figure import Figure, Uploaded
 
 _VIEW_ANGLE = 18.0
 _LIGHTS = (((-0.45, 0.6, 0.66), 0.82), ((0.75, -0.1, 0.65), 0.25), ((0.3, 0.5, -0.8), 0.35))
-
-
-def polydata_of(surface: Surface | None) -> pv.PolyData:
-    if surface is None or not len(surface.faces):
-        return pv.PolyData()
-    data = pv.PolyData.from_regular_faces(surface.vertices, surface.faces)
-    data.point_data.active_normals = surface.normals
-    return data
 
 
 class Scene(QWidget):
@@ -34,7 +26,7 @@ class Scene(QWidget):
         super().__init__()
         self.setAccessibleName(name)
         self._ring = FocusRing(self)
-        self._awaits_mapping = False
+        self._awaits_mapping, self._uploaded = False, Uploaded()
         self.setMinimumSize(120, 24)
         # Multisampling triples the frame time in software.
         samples = 4 if opengl() == "hardware" else 0
@@ -66,16 +58,8 @@ class Scene(QWidget):
         self._framings = [(np.zeros(3), 1.0)] * len(self.renderers)
         self._pressed_at = self._dragged_to = QPointF()
 
-    def add_actor(self, viewport: int, colour: object, opacity: float = 1.0) -> pv.Actor:
-        """From then on its data is swapped in place, which is far cheaper than adding an actor."""
-        actor = pv.Actor(mapper=pv.DataSetMapper(pv.PolyData()))
-        actor.mapper.scalar_visibility = False
-        look = actor.prop
-        look.color, look.opacity, look.interpolation = colour, opacity, "phong"
-        look.ambient, look.diffuse, look.specular, look.specular_power = 0.22, 0.85, 0.2, 30
-        look.specular_color = "white"
-        self.renderers[viewport].AddActor(actor)
-        return actor
+    def add_figure(self, viewport: int, colour: object, opacity: float = 1.0) -> Figure:
+        return Figure(self.renderers[viewport], self._uploaded, colour, opacity)
 
     def frame(self, viewport: int, centre: NDArray[np.float64], radius: float) -> None:
         self._framings[viewport] = (centre, radius)

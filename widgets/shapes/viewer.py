@@ -10,7 +10,8 @@ from engine.automata.pictures import PALETTE
 from engine.shapes.portrait import CLAY, SEED_BLUE
 from engine.shapes.solids.mesh import Field
 from engine.shapes.solids.surface import Surface, cubes_of
-from widgets.shapes.scene import Scene, polydata_of
+from widgets.shapes.figure import polydata_of
+from widgets.shapes.scene import Scene
 
 _ALARM = np.array([226, 40, 70])
 
@@ -18,46 +19,50 @@ _ALARM = np.array([226, 40, 70])
 class Viewer(Scene):
     def __init__(self) -> None:
         super().__init__("3D view")
-        self._body, self._ghost = self.add_actor(0, CLAY), self.add_actor(0, SEED_BLUE, 0.25)
-        self._section = self.add_actor(0, CLAY)
-        self._section.prop.lighting = False
+        self._body, self._ghost = self.add_figure(0, CLAY), self.add_figure(0, SEED_BLUE, 0.25)
+        self._section = self.add_figure(0, CLAY)
+        self._section.actors[0].prop.lighting = False
         self.restyle()
 
     def show_surface(
         self, surface: Surface | None, thin: NDArray[np.bool_] | None = None, reframe: bool = True
     ) -> None:
         tints = None if thin is None or not thin.any() else np.where(thin[:, None], _ALARM, CLAY)
-        _fill(self._body, polydata_of(surface), tints)
+        self._body.show(surface, tints)
         if surface and reframe:
             self.frame(0, *surface.framing())
         self.redraw()
 
     def show_ghost(self, surface: Surface | None) -> None:
-        self._ghost.mapper.SetInputData(polydata_of(surface))
+        self._ghost.show(surface and surface._replace(paint=None))
         self.redraw()
 
-    def show_cut(self, field: Field | None, share: float) -> None:
-        """Cut away the nearest `share` along y, and show the field on the cut in contour bands."""
-        for actor in (self._body, self._ghost):
-            actor.mapper.RemoveAllClippingPlanes()
-        self._section.visibility = field is not None and share > 0
+    def show_cut(self, field: Field | None, share: float, reach: float = 1.0) -> None:
+        """Cut away the nearest `share` along y, and show the field on the cut in contour bands.
+
+        The field runs `reach` from the centre.
+        """
+        plane = None
+        self._section.show(None)
         if field is not None and share > 0:
             size, depths = len(field), np.flatnonzero((field > 0).any(axis=(0, 2)))
             layer = int(np.interp(share, (0, 1), depths[[0, -1]])) if len(depths) else 0
-            y, values = layer * 2 / (size - 1) - 1, field[:, layer].T.ravel()
+            y, values = reach * (layer * 2 / (size - 1) - 1), field[:, layer].T.ravel()
             plane = vtkPlane()
             plane.SetOrigin(0, y, 0)
             plane.SetNormal(0, 1, 0)
-            for actor in (self._body, self._ghost):
-                actor.mapper.AddClippingPlane(plane)
             bands = 0.8 + 0.2 * np.cos(values * 4 * np.pi)[:, None]
             solid = np.column_stack([bands * CLAY, np.full(len(values), 255)])
             haze = (bands[:, 0] - 0.5) * 260 * np.exp(np.minimum(values, 0))
             air = np.column_stack([np.broadcast_to(SEED_BLUE, (len(values), 3)), haze])
             sheet = pv.ImageData(
-                dimensions=(size, 1, size), spacing=[2 / (size - 1)] * 3, origin=(-1, y, -1)
+                dimensions=(size, 1, size),
+                spacing=[2 * reach / (size - 1)] * 3,
+                origin=(-reach, y, -reach),
             )
-            _fill(self._section, sheet, np.where(values[:, None] > 0, solid, air))
+            self._section.show_data(sheet, np.where(values[:, None] > 0, solid, air))
+        for figure in (self._body, self._ghost):
+            figure.clip(plane)
         self.redraw()
 
     def show_cells(self, frame: Cells, target: Cells, cut: int) -> None:
@@ -81,17 +86,9 @@ class Viewer(Scene):
         parts = [(part, tint) for part, tint in parts if part.n_points]
         if parts:
             tints = np.vstack([np.tile(tint, (part.n_points, 1)) for part, tint in parts])
-            _fill(self._body, pv.merge([part for part, _ in parts], merge_points=False), tints)
+            self._body.show_data(pv.merge([part for part, _ in parts], merge_points=False), tints)
         else:
-            _fill(self._body, pv.PolyData(), None)
+            self._body.show(None)
         extent = np.array(frame.shape[::-1]) / (side - 1)
         self.frame(0, extent + 1 / (side - 1) - 1, float(np.linalg.norm(extent)))
         self.show_ghost(cubes((target > 0) & (frame == 0)))
-
-
-def _fill(actor: pv.Actor, data: pv.DataSet, tints: NDArray[np.generic] | None) -> None:
-    if tints is not None:
-        data.point_data.set_scalars(tints.astype(np.uint8), "tint")
-    actor.mapper.SetInputData(data)
-    actor.mapper.SetScalarVisibility(tints is not None)
-    actor.mapper.SetColorModeToDirectScalars()
