@@ -1,10 +1,13 @@
 """Genomes, runs and meshes that several tests need."""
 
+import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import trimesh
 from hypothesis import strategies as st
+from PIL import Image
 
 from engine.automata.problems import problem_named
 from engine.automata.wiring import Wiring, output_names
@@ -20,8 +23,10 @@ from engine.shapes.settings import Source, Variation
 from engine.shapes.solids.mesh import Mesh, welded
 
 DATA = Path(__file__).parent / "data"
-PUBLIC_MESHES = Path(__file__).parents[2] / "shared" / "meshes"
-REPLICA = Layout(seeded=True, warped=True, mirrored=False).replica()
+PUBLIC = Path(__file__).parents[2] / "shared"
+PUBLIC_MESHES = PUBLIC / "meshes"
+REPLICA = Layout(seeded=True, encoding="warp", mirrored=False).replica()
+WARP = Source(encoding="warp")
 
 # Round numbers make ties, and huge ones overflow.
 numbers = st.sampled_from([0.0, 1.0, -1.0, 0.5, 1e200, -1e200]) | st.floats(-3, 3)
@@ -79,6 +84,29 @@ def snowman():
     return trimesh.util.concatenate([ball(10, detail=2), ball(7, (0, -2, 13), 2)])
 
 
-def breed_run(seed=1, **variation):
-    recipe = BreedRecipe(seed=seed, source=Source(name="snowman"), variation=Variation(**variation))
+def breed_run(seed=1, encoding="sculpt", **variation):
+    source = Source(name="snowman", encoding=encoding)
+    recipe = BreedRecipe(seed=seed, source=source, variation=Variation(**variation))
     return advanced(Run.start(recipe, assets_of(mesh_of(snowman()))), 1)
+
+
+def painted_ball():
+    """Red above and blue below, by a texture; and lopsided, so that no axis is like another."""
+    body, picture = ball(10).apply_scale([1, 2, 1.5]), Image.new("RGB", (8, 8), "blue")
+    picture.paste("red", (0, 0, 8, 4))
+    uvs = 0.5 + 0.45 * body.vertices[:, :2] / [10, 20]
+    material = trimesh.visual.material.PBRMaterial(baseColorTexture=picture, normalTexture=picture)
+    body.visual = trimesh.visual.TextureVisuals(uvs, material)
+    return body
+
+
+def slicer_info(path):
+    """What `prusa-slicer --info` says, in which any count of a repair is a key."""
+    command = ["prusa-slicer", "--datadir", path.parent / "slicer", "--info", path]
+    text = subprocess.run(command, check=True, capture_output=True, text=True, timeout=120).stdout
+    return dict(re.findall(r"^(\w+) = +(\S+)", text, re.MULTILINE))
+
+
+def needs_no_repair(info):
+    plain = ("size", "min", "max", "number", "volume", "manifold")
+    return info.get("manifold") == "yes" and all(key.startswith(plain) for key in info)

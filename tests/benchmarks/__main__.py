@@ -11,6 +11,7 @@ PARTS = [
     "paper",
     "search",
     "shapes",
+    "sculpt",
     "projects",
     "studies",
     "window",

@@ -100,8 +100,9 @@ def numpy_mesher(ds):
     return mesh
 
 
-def start(origin, seed=0, **variation):
+def start(origin, seed=0, encoding="sculpt", **variation):
     mesh, source = load_source(origin)
+    source = source.changed(encoding=encoding)
     return Run.start(
         BreedRecipe(seed=seed, source=source, variation=Variation(**variation)), assets_of(mesh)
     )
@@ -116,7 +117,7 @@ def next_gallery(run):
 
 
 def galleries():
-    with start("figure", mirror=False) as run:
+    with start("figure", encoding="warp", mirror=False) as run:
         nursery, population, times = nursery_of(run.prepare()), {}, []
         for _ in range(18):
             times.append(timed(lambda: next_gallery(run)))
@@ -140,7 +141,8 @@ def exports(folder):
     sound = 0
     for lineage in range(20):
         with advanced(
-            start([*STARTERS, None][lineage % 7], lineage, strength=lineage / 19), 1 + lineage % 8
+            start([*STARTERS, None][lineage % 7], lineage, "warp", strength=lineage / 19),
+            1 + lineage % 8,
         ) as run:
             for index, individual in enumerate(run.head.individuals[:10]):
                 path = folder / f"out{['.stl', '.3mf', '.obj', '.ply', '.glb'][index % 5]}"
@@ -149,8 +151,9 @@ def exports(folder):
                 )
                 export_object(nursery_of(run.prepare()).workspace, individual.genome, options, path)
                 body = trimesh.load_mesh(path)
+                body.merge_vertices(merge_norm=True)
                 sound += body.is_watertight and body.volume > 0
-    show("exports that reload as solids", f"{sound} of 200", sound == 200)
+    show("voxel exports that reload as solids", f"{sound} of 200", sound == 200)
 
 
 def main():
@@ -162,6 +165,8 @@ def main():
             "main",
             "breed",
             "teapot",
+            "--encoding",
+            "warp",
             "--resolution",
             "256",
             "--out",
@@ -187,7 +192,8 @@ def main():
         exports(folder)
     for path in sorted(PUBLIC_MESHES.glob("*.*")):
         try:
-            seed = Seed(*read_mesh(path))
+            mesh, source = read_mesh(path)
+            seed = Seed(mesh, source.changed(encoding="warp"))
         except UserError:
             continue
         sizes = 64, seed.resolution_between(160, 256)

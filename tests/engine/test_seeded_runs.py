@@ -20,7 +20,7 @@ RUNS = {
     "fast": (grown("nordic-morphogenesis", 3, method="fast"), (2693, 38, 1096, 913.47)),
     "fast, copying": (grown("nordic-replication", 2, method="fast"), (16961, 21, 911, 757.66)),
     "free": (lambda: advanced(Run.start(free_recipe(1)), 2), (0, 5, 263, 204.4)),
-    "breed": (lambda: advanced(breed_run(), 2), (0, 215, 686, 3225.88)),
+    "breed": (lambda: advanced(breed_run(encoding="warp"), 2), (0, 215, 686, 3225.88)),
     "breed from nothing": (
         lambda: advanced(Run.start(BreedRecipe(seed=1)), 1),
         (0, 79, 281, 1402.56),

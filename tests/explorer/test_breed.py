@@ -4,8 +4,10 @@ import trimesh
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QMenu
 
+from engine.cppn.genome_file import write_genome
 from explorer.workbench import dialogs
 from tests.explorer.driving import (
     LEFT,
@@ -18,7 +20,7 @@ from tests.explorer.driving import (
     settle,
     until,
 )
-from tests.samples import snowman
+from tests.samples import DATA, REPLICA, painted_ball, snowman
 from widgets.common import opengl
 
 
@@ -116,7 +118,7 @@ def test_keys_history_branches_and_favourites(window, breed):
 
 def test_the_viewer(window, breed):
     phenotype = breed.phenotype
-    assert len(phenotype.look.shape.field) == 160 and "mm" in phenotype.measures.text()
+    assert "cm³ · 1 part" in phenotype.measures.text()
     pictures = [pixels(phenotype.viewer)]
     for change in (
         lambda: press("Ctrl+H"),
@@ -135,17 +137,17 @@ def test_the_viewer(window, breed):
 
 def test_editing_a_shape(window, breed):
     breed.tabs.setCurrentIndex(1)
-    network, volume = breed.network, breed.phenotype.look.shape.surface.mesh.volume
+    network, volume = breed.network, breed.phenotype.look.surface.mesh.volume
     settle(window)
-    click(network.graph, network.graph.centre_of(0))
+    click(network.graph, network.graph.centre_of(3))
     network.editor.bias.box.setFocus()
-    press("Ctrl+A", "0", ".", "6", "Return")
+    press("Ctrl+A", "0", ".", "3", "Return")
     settle(window)
-    assert breed.phenotype.look.shape.surface.mesh.volume > 1.1 * volume
+    assert breed.phenotype.look.surface.mesh.volume > 1.1 * volume
     assert network.editor.picture.image.width() == 192 and head(breed).generation.number == 1
     press("Ctrl+Return")
     settle(window)
-    assert breed.gallery.tiles[-1].genome.nodes[0].bias == 0.6
+    assert breed.gallery.tiles[-1].genome.nodes[3].bias == 0.3
 
 
 def test_settings_apply_and_the_up_axis_starts_afresh(window, breed):
@@ -183,8 +185,7 @@ def test_further_uses_of_an_object(window, breed, answer, tmp_path, monkeypatch)
         and Image.open(tmp_path / "turntable.gif").n_frames == 48
     )
     volume = (
-        breed.phenotype.look.shape.surface.mesh.volume
-        * breed.phenotype.workspace.seed.millimetres**3
+        breed.phenotype.look.surface.mesh.volume * breed.phenotype.workspace.seed.millimetres**3
     )
     menu_action(window, "Use as a new seed").trigger()
     settle(window)
@@ -243,3 +244,57 @@ def test_without_opengl_grow_works_and_breed_says_why_not(open_window, monkeypat
     click(window.start_page.cards["solved tricolor-replication"])
     settle(window)
     assert window.pages.grow.desk.selected.fitness == 1
+
+
+def test_a_texture_shows_in_the_gallery_the_viewer_and_the_lineage(window, answer, tmp_path):
+    painted_ball().export(tmp_path / "ball.glb")
+    drop(window, tmp_path / "ball.glb")
+    settle(window)
+    breed = window.pages.breed
+    choose_and_breed(window, 2)
+    for view in (breed.gallery, breed.phenotype.viewer, breed.family.lineage):
+        blue, green, red, _ = np.moveaxis(pixels(view), -1, 0)
+        assert min((red > 2 * green + 80).mean(), (blue > 2 * green + 80).mean()) > 0.003
+    answer(tmp_path / "child.obj")
+    press("Ctrl+E")
+    settle(window)
+    assert trimesh.load_mesh(tmp_path / "child.obj").visual.material.image.size == (8, 8)
+
+
+def test_the_offered_unit_changes_the_size_and_keeps_the_lineage(window):
+    drop(window, DATA / "models" / "scan_in_metres.obj")
+    settle(window)
+    breed = window.pages.breed
+    before = head(breed)
+    assert "looks like metres" in window.banner.text
+    click(breed.gallery, breed.gallery.box_of(0))
+    click(window.banner.button)
+    settle(window)
+    assert "150.0" in breed.phenotype.measures.text() and head(breed) == before
+    assert breed.session.snapshot.recipe.source.unit == "m"
+
+
+def test_another_plate_is_picked_from_the_offer(window):
+    drop(window, DATA / "models" / "bambu_three_plates.3mf")
+    settle(window)
+    assert "3 plates" in window.banner.text
+    click(window.banner.button)
+    choices = window.pages.breed.setup.choices
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(choices.view(), key)
+    settle(window)
+    assert window.pages.breed.session.snapshot.recipe.source.choice == "plate 2"
+    assert choices.currentText() == "Plate 2"
+
+
+def test_a_genome_of_another_encoding_brings_that_encoding(window, breed, tmp_path):
+    write_genome(REPLICA, tmp_path / "old.json")
+    drop(window, tmp_path / "old.json")
+    settle(window)
+    assert breed.setup.encoding.values()["encoding"] == "warp"
+    assert breed.gallery.tiles[-1].genome == REPLICA and "has joined" in window.banner.text
+    for change in (lambda: breed.phenotype.cut.setValue(50), lambda: press("Ctrl+U")):
+        before = pixels(breed.phenotype.viewer)
+        change()
+        settle(window)
+        assert (pixels(breed.phenotype.viewer) != before).mean() > 0.002

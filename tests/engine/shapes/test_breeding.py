@@ -16,27 +16,26 @@ from engine.shapes.breeding.evaluation import probe, program_of
 from engine.shapes.breeding.groups import motifs_of, texture_nodes
 from engine.shapes.export import export_object
 from engine.shapes.nursery import nursery_of
+from engine.shapes.screens import sketch_of
 from engine.shapes.seed import Seed, assets_of
 from engine.shapes.settings import STARTERS, ExportOptions, Source
 from engine.shapes.solids.parts import parts_of
 from engine.shapes.sources import load_source
 from engine.shapes.workspace import Workspace
 from engine.studies.shape_experiments import evolvability, resolution_series
-from tests.samples import REPLICA, advanced, ball, breed_run, mesh_of
+from tests.samples import REPLICA, WARP, advanced, ball, breed_run, mesh_of
 
 
 @pytest.fixture(scope="module")
 def lineage():
-    with advanced(breed_run(mirror=False), 7) as run:
+    with advanced(breed_run(encoding="warp", mirror=False), 7) as run:
         yield nursery_of(run.prepare()), [individual.genome for individual in run.head.individuals]
 
 
 def overlaps_with_original(run):
-    nursery = nursery_of(run.prepare())
-    return [
-        nursery.sketch(i.genome).overlap(nursery.sketch(nursery.original))
-        for i in run.head.individuals
-    ]
+    workspace = nursery_of(run.prepare()).workspace
+    original = sketch_of(workspace, workspace.original)
+    return [sketch_of(workspace, i.genome).overlap(original) for i in run.head.individuals]
 
 
 def test_the_fast_kernel_agrees_with_the_exact_one(lineage):
@@ -67,7 +66,7 @@ def test_the_fast_kernel_agrees_with_the_exact_one(lineage):
 
 
 def test_a_warp_may_read_ds():
-    seed = Seed(mesh_of(ball()), Source())
+    seed = Seed(mesh_of(ball()), WARP)
     _, read_at = probe(
         program_of(
             REPLICA.with_genes(links=[Link(DS, REPLICA.id_of("warp z"), 1)]), seed.at(64).ds
@@ -102,11 +101,12 @@ def test_exports_of_a_lineage_reload_as_solids(lineage, tmp_path):
         assert trimesh.load_mesh(tmp_path / "out.stl").is_volume
 
 
-def test_first_children_are_clearly_the_seed_and_stray_with_the_strength():
+@pytest.mark.parametrize("encoding", ["sculpt", "warp"])
+def test_first_children_are_clearly_the_seed_and_stray_with_the_strength(encoding):
     with (
-        breed_run(strength=0, texture=0) as subtle,
-        breed_run(texture=0) as usual,
-        breed_run(strength=1, texture=0) as wild,
+        breed_run(encoding=encoding, strength=0, texture=0) as subtle,
+        breed_run(encoding=encoding, texture=0) as usual,
+        breed_run(encoding=encoding, strength=1, texture=0) as wild,
     ):
         medians = [np.median(overlaps_with_original(run)) for run in (subtle, usual, wild)]
     assert medians == sorted(medians, reverse=True) and 0.6 < medians[1] < 0.9
@@ -132,7 +132,7 @@ def test_the_balance_sets_how_many_get_texture(texture, count):
 
 @pytest.mark.parametrize("mirror", [None, False])
 def test_a_symmetric_seed_is_mirrored_unless_told_otherwise(mirror):
-    with breed_run(mirror=mirror) as run:
+    with breed_run(encoding="warp", mirror=mirror) as run:
         fields = [
             nursery_of(run.prepare()).workspace.shape(i.genome, 40).field
             for i in run.head.individuals
@@ -162,7 +162,7 @@ def test_from_nothing_every_object_is_one_piece():
 
 @pytest.mark.parametrize("bias", [99.0, -99.0, np.nan])
 def test_a_full_or_empty_workspace_is_handled(bias):
-    shape = Workspace(Seed(mesh_of(ball()), Source())).shape(
+    shape = Workspace(Seed(mesh_of(ball()), WARP)).shape(
         REPLICA.with_genes([Node(0, "identity", bias)]), 20
     )
     assert shape.surface.mesh.is_watertight == (bias > 0) == (shape.parts == 1)
@@ -179,7 +179,7 @@ def test_parts_agree_with_scipy():
 @pytest.mark.parametrize("name", STARTERS)
 def test_starters_are_single_symmetric_solids(name):
     mesh, source = load_source(name)
-    seed = Seed(mesh, source)
+    seed = Seed(mesh, source.changed(encoding="warp"))
     assert mesh.is_watertight and seed.symmetric and not seed.notes(64)
     assert Workspace(seed).shape(REPLICA, 64).parts == 1
 
@@ -227,7 +227,7 @@ def test_a_genome_without_groups_gets_them_when_it_is_put_in(lineage):
 
 
 def test_random_selection_passes_over_barren_parents():
-    with breed_run() as run:
+    with breed_run(encoding="warp") as run:
         for bias in range(-99, -94):
             run.admit(REPLICA.with_genes([Node(0, "identity", bias)]))
         assert all(i.parents for i in advanced(run, 1).head.individuals)

@@ -1,19 +1,22 @@
+import json
+
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
+from scipy.spatial import KDTree
 
 from engine.errors import UserError
-from engine.shapes.export import export_object
 from engine.shapes.files.reading import read_mesh
-from engine.shapes.printability import inspect
+from engine.shapes.placing import unit_offer
 from engine.shapes.seed import Seed
-from engine.shapes.settings import ExportOptions, Source
+from engine.shapes.settings import Source
+from engine.shapes.sources import load_source
 from engine.shapes.workspace import Workspace
-from tests.samples import REPLICA, ball, mesh_of
+from tests.samples import DATA, REPLICA, WARP, ball, mesh_of
 
 BLOCK = trimesh.creation.box([10, 20, 30]).apply_translation([100, 50, 15])
 KINDS = ["stl", "stl_ascii", "obj", "ply", "off", "glb", "3mf"]
-COARSE = ExportOptions(resolution=48)
 
 
 def saved(folder, body, kind):
@@ -21,10 +24,6 @@ def saved(folder, body, kind):
     content = body.export(file_type=kind)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
     return path
-
-
-def workspace_of(*bodies, **source):
-    return Workspace(Seed(mesh_of(*bodies), Source(**source)))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -89,24 +88,133 @@ def prism_ply(encoding):
     return header + np.array(vertices, "<f4").tobytes() + b"".join(packed)
 
 
-def test_polygons_in_ply(tmp_path):
-    (path := tmp_path / "ell.ply").write_bytes(prism_ply("ascii"))
+@pytest.mark.parametrize("encoding", ["ascii", "binary_little_endian"])
+def test_polygons_in_ply(tmp_path, encoding):
+    (path := tmp_path / "ell.ply").write_bytes(prism_ply(encoding))
     mesh, _ = read_mesh(path)
     assert (mesh.volume, mesh.face_areas.sum()) == pytest.approx((3, 14))
-    path.write_bytes(prism_ply("binary_little_endian"))
-    with pytest.raises(UserError, match="export it triangulated"):
+
+
+@pytest.mark.parametrize("byte", [b"\n", b"\r"])
+def test_a_binary_ply_may_start_with_the_byte_of_a_line_end(tmp_path, byte):
+    header, end, body = prism_ply("binary_little_endian").partition(b"end_header\n")
+    (path := tmp_path / "ell.ply").write_bytes(header + end + byte + body[1:])
+    assert read_mesh(path)[0].volume == pytest.approx(3, rel=1e-4)
+
+
+@pytest.mark.parametrize("corner", ["{0}/{0}/1", "{0}//{0}", "{0}/99", "{0}/"])
+def test_an_obj_may_name_uvs_and_normals_that_it_lacks(tmp_path, corner):
+    lines = [f"v {x} {y} {z}" for x, y, z in BLOCK.vertices] + ["vn 0 0 1", "l 1 2", "f 1 2"]
+    lines += ["f " + " ".join(corner.format(n + 1) for n in face) for face in BLOCK.faces]
+    (path := tmp_path / "a.obj").write_text("\n".join(lines))
+    assert read_mesh(path)[0].volume == pytest.approx(6000)
+
+
+@pytest.mark.parametrize("kind", ["obj", "ply"])
+def test_a_survey_far_from_the_origin_keeps_its_detail(tmp_path, kind):
+    body = ball(1, (512_345, 5_412_345, 100), 1)
+    rows = ["{} {} {}".format(*vertex) for vertex in body.vertices]
+    if kind == "obj":
+        rows = [f"v {row}" for row in rows] + ["f {} {} {}".format(*f) for f in body.faces + 1]
+    else:
+        head = ["ply", "format ascii 1.0", f"element vertex {len(rows)}"]
+        head += [*(f"property double {axis}" for axis in "xyz"), f"element face {len(body.faces)}"]
+        head += ["property list uchar int vertex_indices", "end_header"]
+        rows = head + rows + ["3 {} {} {}".format(*face) for face in body.faces]
+    (path := tmp_path / f"a.{kind}").write_text("\n".join(rows))
+    assert KDTree(body.vertices).query(read_mesh(path)[0].vertices)[0].max() < 1e-6
+
+
+def test_a_reader_that_crashes_is_only_a_refusal(tmp_path, monkeypatch):
+    (script := tmp_path / "crash.py").write_text("import os; os.abort()")
+    monkeypatch.setattr("engine.shapes.files.assimp._SCRIPT", script)
+    with pytest.raises(UserError, match="crashed the reader"):
+        read_mesh(saved(tmp_path, BLOCK, "obj"))
+
+
+def test_a_texture_outside_the_models_folder_is_not_taken(tmp_path):
+    Image.new("RGB", (2, 2)).save(tmp_path / "private.png")
+    (folder := tmp_path / "model").mkdir()
+    (folder / "a.mtl").write_text("newmtl m\nmap_Kd ../private.png\n")
+    path = folder / "a.obj"
+    path.write_text("mtllib a.mtl\nusemtl m\n" + BLOCK.export(file_type="obj"))
+    mesh, source = read_mesh(path)
+    assert not mesh.finish.palette.textures and "private.png is not beside it" in source.notes[0]
+    (folder / "a.mtl").write_text("newmtl m\nmap_Kd C:\\Users\\x\\PRIVATE.png\n")
+    (tmp_path / "private.png").rename(folder / "private.png")
+    mesh, source = read_mesh(path)
+    assert len(mesh.finish.palette.textures) == 1 and not source.notes
+
+
+def gltf_of(folder, change):
+    files = trimesh.exchange.gltf.export_gltf(trimesh.Scene(BLOCK))
+    description = json.loads(files.pop("model.gltf"))
+    change(description)
+    for name, content in {**files, "a.gltf": json.dumps(description).encode()}.items():
+        (folder / name).write_bytes(content)
+    return folder / "a.gltf"
+
+
+def test_gltf_reads_its_side_files_and_names_one_that_is_missing(tmp_path):
+    mesh, source = read_mesh(path := gltf_of(tmp_path, lambda description: None))
+    assert (mesh.volume, source.millimetres, source.up) == (pytest.approx(6000), 1000, "y")
+    next(tmp_path.glob("*.bin")).unlink()
+    with pytest.raises(UserError, match=r"needs the file \S+\.bin"):
         read_mesh(path)
 
 
-def test_a_glb_is_refused_if_parts_of_it_would_go_missing(tmp_path):
-    path = saved(tmp_path, BLOCK, "glb")
-    path.write_bytes(path.read_bytes().replace(b'"mode":4', b'"mode":6'))
-    with pytest.raises(UserError, match="triangle fans"):
-        read_mesh(path)
+def test_gpu_instances_are_all_there(tmp_path):
+    def instanced(description):
+        corners = description["meshes"][0]["primitives"][0]["attributes"]["POSITION"]
+        node = next(node for node in description["nodes"] if "mesh" in node)
+        node["extensions"] = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": corners}}}
+
+    assert read_mesh(gltf_of(tmp_path, instanced))[0].volume == pytest.approx(8 * 6000)
+
+
+def test_compressed_gltf_is_refused(tmp_path):
+    required = {"extensionsRequired": ["KHR_draco_mesh_compression"]}
+    with pytest.raises(UserError, match="Draco"):
+        read_mesh(gltf_of(tmp_path, lambda description: description.update(required)))
+
+
+def test_a_plate_or_an_object_can_be_picked():
+    path = DATA / "models" / "bambu_three_plates.3mf"
+    first, source = read_mesh(path)
+    assert source.choice_note == "The file holds 3 plates, and this is plate 1."
+    assert read_mesh(path, pick="plate 3")[0].bounds[0, 0] == first.bounds[0, 0] + 614
+    assert read_mesh(path, pick="object 2")[0].bounds[0, 0] == first.bounds[0, 0] + 307
+    with pytest.raises(UserError, match="no plate 4; it has plate 1, plate 2"):
+        read_mesh(path, pick="plate 4")
+
+
+def figurine():
+    """On a flat foot with y up, and with its head toward −z."""
+    foot = trimesh.creation.box([8, 2, 14]).apply_translation([0, 4, 0])
+    return trimesh.util.concatenate([foot, ball(5, (0, 9, 0)), ball(3.5, (0, 14, -4))])
+
+
+@pytest.mark.parametrize(("kind", "up"), [("stl", "y"), ("obj", "y"), ("3mf", "z")])
+def test_a_model_opens_upright_unless_its_format_fixes_its_axes(tmp_path, kind, up):
+    assert load_source(saved(tmp_path, figurine(), kind))[1].up == up
+
+
+def test_a_model_faces_the_viewer(tmp_path):
+    vertices = Seed(*load_source(saved(tmp_path, figurine(), "obj"))).solid.mesh.vertices
+    assert vertices[vertices[:, 2].argmax(), 1] < -0.2
+
+
+@pytest.mark.parametrize(
+    ("size", "kind", "unit"),
+    [(0.16, ".obj", "m"), (5, ".stl", "in"), (20, ".stl", None), (0.1, ".glb", None)],
+)
+def test_a_likely_unit_is_offered(size, kind, unit):
+    offer = unit_offer(size, Source(format=kind))
+    assert (offer and offer.unit) == unit
 
 
 def test_a_simplified_surface_keeps_its_form():
-    full = workspace_of(ball()).shape(REPLICA, 128).surface
+    full = Workspace(Seed(mesh_of(ball()), WARP)).shape(REPLICA, 128).surface
     small = full.simplified(10_000)
     assert 5_000 < len(small.faces) < 15_000 < len(full.faces) / 4
     assert small.mesh.volume == pytest.approx(full.mesh.volume, rel=0.01)
@@ -142,64 +250,3 @@ def test_bad_files_name_their_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(UserError, match=cause):
         read_mesh(tmp_path / name)
-
-
-@pytest.mark.parametrize("suffix", [".stl", ".3mf", ".obj", ".ply", ".glb"])
-def test_exports_are_watertight_and_in_the_seeds_own_place(tmp_path, suffix):
-    path = tmp_path / f"out{suffix}"
-    exported = export_object(workspace_of(BLOCK, up="y"), REPLICA, COARSE, path)
-    body = trimesh.load_mesh(path)
-    assert exported.watertight and body.is_volume
-    assert body.volume == pytest.approx(exported.volume, rel=1e-4) == pytest.approx(6000, rel=0.02)
-    assert body.bounds == pytest.approx(BLOCK.bounds, abs=0.05)
-
-
-@pytest.mark.parametrize(
-    ("at", "suffix", "moved"), [(3e3, ".stl", False), (1e8, ".obj", False), (1e8, ".stl", True)]
-)
-def test_exports_far_from_the_origin_stay_watertight(tmp_path, at, suffix, moved):
-    exported = export_object(
-        workspace_of(ball(at=(at, 0, 0))), REPLICA, COARSE, tmp_path / f"far{suffix}"
-    )
-    body = trimesh.load_mesh(tmp_path / f"far{suffix}")
-    assert body.is_watertight and bool(exported.notes) == moved
-    assert body.bounds[:, 0].mean() == pytest.approx(0 if moved else at, abs=0.05)
-
-
-def test_a_chosen_height_stands_it_upright_on_the_origin(tmp_path):
-    export_object(
-        workspace_of(BLOCK, up="y"), REPLICA, COARSE.changed(height=40), tmp_path / "out.stl"
-    )
-    body = trimesh.load_mesh(tmp_path / "out.stl")
-    assert body.bounds[:, 2] == pytest.approx([0, 40], abs=0.01)
-    assert sorted(body.extents) == pytest.approx([20, 40, 60], abs=0.1)
-
-
-def test_voxels_are_a_plain_array(tmp_path):
-    export_object(workspace_of(ball()), REPLICA, COARSE, tmp_path / "out.npy")
-    voxels = np.load(tmp_path / "out.npy", allow_pickle=False)
-    assert voxels.shape == (48, 48, 48) and voxels.mean() == pytest.approx(0.168, abs=0.01)
-
-
-def test_a_flat_base_makes_an_egg_stand():
-    egg = (
-        ball()
-        .apply_scale([5, 5, 12])
-        .apply_transform(trimesh.transformations.rotation_matrix(0.3, [1, 0, 0]))
-    )
-    stands = [
-        inspect(workspace_of(egg), REPLICA, COARSE.changed(flat_base=share)).stands
-        for share in (0, 0.2)
-    ]
-    assert stands == [False, True]
-
-
-def test_only_the_thin_part_is_marked():
-    fin = trimesh.creation.box([10, 10, 0.6]).apply_translation([9, 0, 0])
-    workspace = workspace_of(ball(5), fin)
-    check = inspect(workspace, REPLICA, ExportOptions(resolution=96))
-    x = workspace.seed.to_own_coordinates(check.shape.surface.vertices)[:, 0]
-    assert check.thin[x > 7].mean() > 0.8 and not check.thin[x < 3].any()
-    assert (
-        not inspect(workspace, REPLICA, ExportOptions(resolution=96, height=60)).thin.mean() > 0.01
-    )

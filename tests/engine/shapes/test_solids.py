@@ -14,7 +14,7 @@ from engine.shapes.settings import Source, Variation
 from engine.shapes.solids.mesh import Mesh
 from engine.shapes.solids.solid import in_voxels
 from engine.shapes.workspace import Workspace
-from tests.samples import PUBLIC_MESHES, REPLICA, ball, mesh_of
+from tests.samples import PUBLIC_MESHES, REPLICA, WARP, ball, mesh_of
 
 BALL = 4 / 3 * np.pi
 
@@ -89,10 +89,11 @@ CASES = {
 @pytest.mark.parametrize("erosion", [0.0, 0.1])
 def test_replicas_and_eroded_children(name, erosion):
     bodies, depth, parts = CASES[name]
-    seed = Seed(mesh_of(*bodies), Source())
+    seed = Seed(mesh_of(*bodies), WARP)
     bias = 0.2 - 1.16 * erosion / seed.millimetres / 0.1
     shape = Workspace(seed).shape(REPLICA.with_genes([Node(0, "identity", bias)]), 64)
-    points = seed.to_own_coordinates(np.indices((64,) * 3).reshape(3, -1).T * (2 / 63) - 1)
+    grid = Mesh(np.indices((64,) * 3).reshape(3, -1).T * (2 / 63) - 1, np.empty((0, 3), np.int32))
+    points = seed.in_own_coordinates(grid).vertices
     ours, truth = shape.field.ravel() > 0, depth(points) > erosion
     assert (ours & truth).sum() / (ours | truth).sum() > 0.95
     assert shape.parts == parts
@@ -101,9 +102,9 @@ def test_replicas_and_eroded_children(name, erosion):
 
 @pytest.mark.parametrize(("radius", "at"), [(1e-6, 0), (1e7, 0), (1, 1e8)])
 def test_size_and_place_do_not_matter(radius, at):
-    seed = Seed(mesh_of(ball(radius, (at, at, 0))), Source())
+    seed = Seed(mesh_of(ball(radius, (at, at, 0))), WARP)
     replica = Workspace(seed).shape(REPLICA, 48).surface.mesh
-    own = Mesh(seed.to_own_coordinates(replica.vertices), replica.faces)
+    own = seed.in_own_coordinates(replica)
     assert own.volume == pytest.approx(BALL * radius**3, rel=0.03)
     assert own.bounds.mean(axis=0) == pytest.approx([at, at, 0], abs=radius / 100)
 
@@ -114,7 +115,7 @@ def test_size_and_place_do_not_matter(radius, at):
     ids=["torus", "box", "cone"],
 )
 def test_the_field_agrees_with_libigl(body):
-    solid = Seed(mesh_of(body), Source()).solid
+    solid = Seed(mesh_of(body), WARP).solid
     field, voxels = solid.field(40).ravel(), np.indices((40,) * 3).reshape(3, -1).T.astype(float)
     vertices, faces = in_voxels(solid.mesh.vertices, 40), solid.mesh.faces.astype(np.int64)
     distance = np.sqrt(igl.point_mesh_squared_distance(voxels, vertices, faces)[0])
@@ -124,7 +125,7 @@ def test_the_field_agrees_with_libigl(body):
 
 
 def test_a_plate_between_samples_is_kept_and_reported():
-    seed = Seed(mesh_of(box([100, 100, 1])), Source())
+    seed = Seed(mesh_of(box([100, 100, 1])), WARP)
     assert np.ptp(Workspace(seed).shape(REPLICA, 32).surface.vertices[:, 0]) > 1.35
     assert seed.notes(32) == [
         "Walls of 1 mm are too thin for resolution 32 and were thickened; they need 216."
@@ -135,11 +136,11 @@ def test_a_plate_between_samples_is_kept_and_reported():
 def test_a_sheet_is_refused():
     sheet = trimesh.Trimesh([[0, 0, 0], [1, 0, 0], [0, 1, 0.2]], [[0, 1, 2]])
     with pytest.raises(UserError, match="no inside"):
-        Seed(mesh_of(sheet), Source())
+        Seed(mesh_of(sheet), WARP)
 
 
 def test_small_parts_of_the_seed_survive_unless_one_piece_is_wanted():
-    seed = Seed(mesh_of(ball(), ball(0.15, (1.5, 0, 0))), Source())
+    seed = Seed(mesh_of(ball(), ball(0.15, (1.5, 0, 0))), WARP)
     workspaces = (Workspace(seed, Variation(single_piece=single)) for single in (False, True))
     assert [workspace.shape(REPLICA, 64).parts for workspace in workspaces] == [2, 1]
 
@@ -162,7 +163,8 @@ def test_public_meshes_give_a_replica_or_say_why_not(path):
         with pytest.raises(UserError, match="no surface"):
             read_mesh(path)
         return
-    seed = Seed(*read_mesh(path))
+    mesh, source = read_mesh(path)
+    seed = Seed(mesh, source.changed(encoding="warp"))
     overlap = seed.solid.overlap(Workspace(seed).shape(REPLICA, 64).surface.mesh)
     if path.name in ("rabbit.obj", "fuze.obj", "torus.STL"):
         assert overlap >= 0.97

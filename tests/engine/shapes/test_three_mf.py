@@ -1,6 +1,5 @@
 import re
 import shutil
-import subprocess
 from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -8,10 +7,11 @@ import pytest
 import trimesh
 
 from engine.errors import UserError
-from engine.shapes.files import three_mf
 from engine.shapes.files.reading import read_mesh
-from engine.shapes.files.three_mf import MILLIMETRES_PER_UNIT, read_3mf, write_3mf
-from tests.samples import ball, mesh_of
+from engine.shapes.files.three_mf.package import MILLIMETRES_PER_UNIT
+from engine.shapes.files.three_mf.reading import read_3mf
+from engine.shapes.files.three_mf.writing import write_3mf
+from tests.samples import ball, mesh_of, needs_no_repair, slicer_info
 
 SCHEMAS = "http://schemas.microsoft.com/3dmanufacturing"
 BLOCK = trimesh.creation.box([10, 20, 30]).apply_translation([5, 10, 15])
@@ -105,7 +105,7 @@ def test_each_model_part_has_its_own_ids(tmp_path):
 )
 def test_any_spelling_of_the_xml_gives_the_same_mesh(tmp_path, change):
     assert change(model()) != model()
-    mesh, _ = read_3mf(packed(tmp_path, change(model())))
+    mesh, *_ = read_3mf(packed(tmp_path, change(model())))
     assert np.array_equal(mesh.vertices, BLOCK.vertices)
     assert np.array_equal(mesh.faces, BLOCK.faces)
 
@@ -146,9 +146,11 @@ def test_a_method_that_unpacks_without_bound_is_refused(tmp_path):
         read_mesh(packed(tmp_path, model(), method=ZIP_BZIP2))
 
 
-@pytest.mark.parametrize("limit", ["MOST_TRIANGLES", "MOST_VERTICES", "MOST_MEGABYTES"])
+@pytest.mark.parametrize(
+    "limit", ["model.MOST_TRIANGLES", "model.MOST_VERTICES", "package.MOST_MEGABYTES"]
+)
 def test_reading_stops_at_a_limit(tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(three_mf, limit, 0)
+    monkeypatch.setattr(f"engine.shapes.files.three_mf.{limit}", 0)
     with pytest.raises(UserError, match="limit"):
         read_mesh(packed(tmp_path, model()))
 
@@ -157,14 +159,13 @@ def test_reading_stops_at_a_limit(tmp_path, monkeypatch, limit):
 def test_what_is_written_comes_back_exactly(tmp_path, unit):
     mesh = mesh_of(trimesh.creation.icosphere(5, 1e-3 / unit))
     write_3mf(mesh, unit, tmp_path / "a.3mf")
-    back, declared = read_3mf(tmp_path / "a.3mf")
+    back, declared, *_ = read_3mf(tmp_path / "a.3mf")
     assert declared == unit and np.array_equal(back.faces, mesh.faces)
-    assert np.array_equal(back.vertices, mesh.vertices.astype(np.float32))
+    assert np.array_equal(back.vertices.astype(np.float32), mesh.vertices.astype(np.float32))
 
 
 @pytest.mark.skipif(not shutil.which("prusa-slicer"), reason="PrusaSlicer is not installed")
 def test_a_slicer_reads_what_is_written(tmp_path):
     write_3mf(mesh_of(BLOCK), 10.0, tmp_path / "a.3mf")
-    command = ["prusa-slicer", "--datadir", tmp_path, "--info", tmp_path / "a.3mf"]
-    info = subprocess.run(command, check=True, capture_output=True, text=True, timeout=60).stdout
-    assert "manifold = yes" in info and "size_z = 300.0" in info
+    info = slicer_info(tmp_path / "a.3mf")
+    assert needs_no_repair(info) and float(info["size_z"]) == 300
