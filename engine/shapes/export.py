@@ -60,7 +60,9 @@ def export_object(
             np.save(file, body.shape.field > 0)
     else:
         write_mesh(mesh, millimetres_per_unit, path, stage(progress, 0.7, 1))
-    return Exported(mesh.is_watertight, mesh.volume, len(mesh.faces), body.notes + notes)
+    return Exported(
+        body.is_solid or mesh.is_watertight, mesh.volume, len(mesh.faces), body.notes + notes
+    )
 
 
 def _placed(

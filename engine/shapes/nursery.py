@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -73,10 +74,11 @@ class ShapeNursery:
         rng: random.Random,
         progress: Progress,
     ) -> list[Child]:
-        self.seed.at(SCREEN, stage(progress, 0, 0))
         kind, resolution = Variator, self.workspace.resolution
         if self.workspace.sculpts:
             kind, resolution = SculptVariator, USUAL_RESOLUTION
+        else:
+            self.seed.at(SCREEN, stage(progress, 0, 0))
         variator = kind(self.layout, self.seed, resolution, breeder, rng)
         bases = [self._base(parent) for parent in parents]
         sketches = [self._glance(base) for base in bases]
@@ -159,7 +161,9 @@ class ShapeNursery:
         if len(pool) < count:
             raise UserError("These parents give no viable children; pull back or choose others.")
         shown = [*parents, *(candidate.sketch for candidate in pool)]
-        apart = np.array([[1 - a.overlap(b) for b in shown] for a in shown])
+        apart = np.zeros((len(shown), len(shown)))
+        for (i, a), (j, b) in combinations(enumerate(shown), 2):
+            apart[i, j] = apart[j, i] = 1 - a.overlap(b)
         return [pool[index].child for index in most_varied(apart, len(parents), count)]
 
     def _propose(

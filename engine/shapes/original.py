@@ -21,7 +21,9 @@ DEBRIS_SHARE = 0.03
 """A part is small if it has less than this share of the volume."""
 _FAITHFUL = 0.9
 """The IoU with the solid that a repair must reach."""
-_SIMPLIFIED_SHARE = 0.6
+_SLIGHT = 0.03
+"""A repair that changes the area by less is not checked."""
+_SIMPLIFIED_SHARE = 0.4
 """Of a budget of faces. The rest is room for splitting."""
 
 
@@ -34,28 +36,31 @@ class Original:
     def skin(self, most_faces: int | None = None, progress: Progress = unwatched) -> Mesh:
         """As it looks: `shaded`, and simplified if it has more than `most_faces`."""
         if most_faces is None or len(self.mesh.faces) <= most_faces:
-            return self._once("skin", lambda: shaded(self.mesh))
+            return self.once("skin", lambda: shaded(self.mesh))
         fewer = int(_SIMPLIFIED_SHARE * most_faces)
-        return self._once(most_faces, lambda: simplified(self.mesh, fewer, progress))
+        return self.once(most_faces, lambda: simplified(self._coloured(), fewer, progress))
 
     def repaired(self, progress: Progress = unwatched) -> Repaired | None:
         """As it prints; None if its triangles cannot be made into the solid that they suggest."""
 
         def make() -> Repaired | None:
             result = repaired(self.mesh, stage(progress, 0, 0.9))
-            if result.mesh is self.mesh:
+            mended, before = result.mesh, self.mesh
+            if mended is before:
                 return result
-            is_whole = result.mesh.is_watertight and self._solid.overlap(result.mesh) > _FAITHFUL
-            return result if is_whole else None
+            if not mended.is_watertight:
+                return None
+            is_slight = abs(mended.face_areas.sum() / before.face_areas.sum() - 1) < _SLIGHT
+            return result if is_slight or self._solid.overlap(mended) > _FAITHFUL else None
 
-        return self._once("repaired", make)
+        return self.once("repaired", make)
 
     def shaded_solid(self, progress: Progress = unwatched) -> Mesh:
         mended = self.repaired(progress)
         assert mended
         if mended.mesh is self.mesh:
             return self.skin()
-        return self._once("shaded solid", lambda: shaded(mended.mesh))
+        return self.once("shaded solid", lambda: shaded(mended.mesh))
 
     def central_piece(self, progress: Progress = unwatched) -> "Original":
         """Of the large parts, the one that comes nearest the centre, with its cavities."""
@@ -79,9 +84,12 @@ class Original:
             kept = (shell == piece) | ((volumes < 0) & ~sticks_out)[shell]
             return Original(Solid(mesh.only(kept).without_spare_vertices()))
 
-        return self._once("central piece", make)
+        return self.once("central piece", make)
 
-    def _once(self, name: Hashable, make: Callable[[], Form]) -> Form:
+    def _coloured(self) -> Mesh:
+        return self.skin() if self.mesh.finish and self.mesh.finish.is_coloured else self.mesh
+
+    def once(self, name: Hashable, make: Callable[[], Form]) -> Form:
         with self._locks[name]:
             if name not in self._forms:
                 self._forms[name] = make()

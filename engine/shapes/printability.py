@@ -39,6 +39,8 @@ class Body(NamedTuple):
     millimetres: float
     """In a workspace unit."""
     notes: list[str]
+    is_solid: bool
+    """Whether it was made from what is known to be one."""
     shape: Shape | None = None
     """The voxels, if it came from any."""
 
@@ -130,7 +132,7 @@ def body_of(
         low, high = mesh.bounds[:, 2]
         mesh = cut_below(mesh, low + options.flat_base * (high - low))
         mesh = shaded(mesh) if finished else mesh
-    return Body(mesh, millimetres_per_unit(workspace, mesh, options), list(notes))
+    return Body(mesh, millimetres_per_unit(workspace, mesh, options), list(notes), is_solid)
 
 
 def resampled(
@@ -146,7 +148,7 @@ def resampled(
     notes = seed.notes(resolution, millimetres)
     if seed.is_coloured:
         notes.append("Voxels do not keep the original's colours.")
-    return Body(mesh, millimetres, notes, shape)
+    return Body(mesh, millimetres, notes, False, shape)
 
 
 def inspect(

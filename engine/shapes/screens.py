@@ -1,5 +1,6 @@
 """A quick look at a candidate, to tell whether it is sound and how it differs from another."""
 
+import math
 import random
 from typing import NamedTuple, Protocol, Self
 
@@ -96,17 +97,13 @@ class Pose(NamedTuple):
     """Where a sculpted form takes a sample of the seed. Unlike voxels, it sees thin things."""
 
     rest: Points
-    normals: Points
-    moved: Points
-    """Centred, and scaled to the seed's size, as a tile is."""
+    marks: Points
+    """Numbers that differ between two poses about as much as they look different."""
     reach: float
 
     def overlap(self, other: "Pose") -> float:
-        # Sliding along the surface shows much less than moving out of it.
-        apart = self.moved - other.moved
-        squares = 0.85 * np.einsum("ij,ij->i", apart, self.normals) ** 2
-        squares += 0.15 * np.einsum("ij,ij->i", apart, apart)
-        return 1 - _OVERLAP_PER_DISTANCE * float(np.sqrt(squares.mean()))
+        apart = self.marks - other.marks
+        return 1 - _OVERLAP_PER_DISTANCE * math.sqrt(apart @ apart)
 
     def is_sound(self, parent: "Pose | None", seed: "Pose | None", slack: float) -> bool:
         return self.reach < max(0.95 * slack, parent.reach if parent else 0)
@@ -123,5 +120,7 @@ def pose_of(workspace: Workspace, genome: Genome) -> Pose:
     rest, normals = workspace.seed.sample
     moved = Flow(genome, workspace.seed, with_relief=False).moved(rest)
     centred = moved - moved.mean(axis=0)
-    size = np.sqrt(rest.var(axis=0).sum() / centred.var(axis=0).sum())
-    return Pose(rest, normals, centred * size, float(np.abs(moved).max()))
+    centred *= np.sqrt(rest.var(axis=0).sum() * len(rest) / (centred**2).sum())  # as a tile is
+    # Sliding along the surface shows much less than moving out of it.
+    marks = np.append(0.92 * np.einsum("ij,ij->i", centred, normals), 0.39 * centred)
+    return Pose(rest, marks / np.sqrt(len(rest)), float(np.abs(moved).max()))

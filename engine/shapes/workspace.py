@@ -15,7 +15,7 @@ from engine.progress import Progress, stage, unwatched
 from engine.shapes.breeding.encoding import LEVEL, Layout
 from engine.shapes.breeding.evaluation import Program, probe, program_of, shape_output
 from engine.shapes.breeding.flow import Flow
-from engine.shapes.breeding.sculpting import Detail, Sculpture
+from engine.shapes.breeding.sculpting import UNSPLIT, Detail, Sculpture
 from engine.shapes.files.limits import MOST_TRIANGLES
 from engine.shapes.original import DEBRIS_SHARE, Original
 from engine.shapes.seed import DS_UNIT, Sampled, Seed
@@ -27,8 +27,9 @@ from engine.shapes.solids.surface import Surface, cubes_of, settle, surface_of
 from engine.threads import spread
 
 USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION = 64, 112
-EXACT = Detail(tolerance=8e-4, shortest=0.006, most_faces=MOST_TRIANGLES, is_exact=True)
-_TILE_TOLERANCE, _TILE_SHORTEST = 3e-3, 0.05
+EXACT = Detail(tolerance=8e-4, shortest=0.018, most_faces=MOST_TRIANGLES, is_exact=True)
+_FORM_EDGE, _RELIEF_EDGE = 0.1, 0.06
+"""The longest in a tile."""
 _USUAL_TILE_FACES, _SAMPLED_FACES = 20_000, 300_000
 _ROOM = 0.97
 
@@ -108,19 +109,21 @@ class Workspace:
     ) -> list[Surface]:
         """For drawing small. A sculpture has no resolution."""
 
-        def surface(genome: Genome) -> Surface:
-            if self.sculpts:
-                return Surface.of(self.sculpture(genome, skin, detail).finished())
+        def sampled(genome: Genome) -> Surface:
             full = self.shape(genome, resolution).surface
             return full.simplified(most_faces) if most_faces else full
 
+        def sculpted(genome: Genome) -> Surface:
+            flow = Flow(genome, self.seed)
+            canvas = self._canvas(budget, _RELIEF_EDGE if flow.has_relief else _FORM_EDGE)
+            return Surface.of(Sculpture(canvas, flow, UNSPLIT).finished())
+
         if self.sculpts:
             budget = most_faces or _USUAL_TILE_FACES
-            skin = self.model(progress).skin(budget, progress)
-            detail = Detail(_TILE_TOLERANCE, _TILE_SHORTEST, len(skin.faces) + 2 * budget)
-        else:
-            self.seed.at(resolution, progress)
-        return spread(surface, genomes, progress)
+            self.model(progress).skin(budget, progress)
+            return spread(sculpted, genomes, progress)
+        self.seed.at(resolution, progress)
+        return spread(sampled, genomes, progress)
 
     def flattened(self, genome: Genome, progress: Progress = unwatched) -> tuple[Mesh, Source]:
         """Its solid as a seed in its own right, which forgets the network that made it."""
@@ -151,6 +154,21 @@ class Workspace:
         if self.sculpts:  # the network is read over the seed
             outline = ndimage.map_coordinates(ds, in_voxels(points, len(ds)).T, order=1)
         return np.reshape([slots[slot_of(genome, node)], outline], (2, 3, size, size))
+
+    def _canvas(self, budget: int, edge: float) -> Mesh:
+        """The seed split evenly, once, so that a tile need only move it."""
+        model, original = self.model(), self.original
+        assert original
+
+        def make() -> Mesh:
+            skin = model.skin(budget)
+            longest = edge * (_USUAL_TILE_FACES / budget) ** 0.25
+            detail = Detail(
+                np.inf, np.inf, max(len(skin.faces) + budget // 5, budget * 3 // 5), longest=longest
+            )
+            return self.sculpture(original, skin, detail).finished()
+
+        return model.once(("canvas", budget, edge), make)
 
     def _evaluated(self, genome: Genome, resolution: int, progress: Progress) -> _Voxels:
         sampled = self.seed.at(resolution, stage(progress, 0, 0.5))

@@ -9,9 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from engine.errors import UserError
+from engine.shapes.assets import mesh_from
 from engine.shapes.breeding.groups import texture_nodes
 from engine.shapes.export import export_object
+from engine.shapes.seed import Seed
 from engine.shapes.settings import MESH_SUFFIXES, ExportOptions
+from engine.shapes.workspace import Workspace
 from engine.threads import spread
 from tests.benchmarks.measuring import compare, duration, show, timed
 from tests.benchmarks.shapes import lumpy_ring, start
@@ -54,7 +57,7 @@ def enter_to_gallery(window, path, encoding):
 def export_seconds(path, encoding, out):
     """The first export from a seed, which prepares it, and the median of a gallery's others."""
     with advanced(start(path, 1, encoding), 5) as run:
-        workspace = run.recipe.workspace(run.assets)
+        workspace = Workspace(Seed(mesh_from(run.assets), run.recipe.source))
         first, *others = (
             timed(lambda i=i: export_object(workspace, i.genome, ExportOptions(), out))
             for i in run.head.individuals

@@ -19,6 +19,8 @@ from engine.threads import spread
 Block = NDArray[np.float32]
 f32 = np.float32
 
+NO_DS = np.zeros((2, 2, 2), np.float32)
+"""For a genome that does not read it."""
 _BLOCK = 256
 _DS_SLOT = 7
 _SAMPLES_PER_JOB = 2**19

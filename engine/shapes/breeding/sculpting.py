@@ -13,7 +13,7 @@ from engine.shapes.solids.collisions import crossing_faces
 from engine.shapes.solids.corners import carried, vertex_of_wedges
 from engine.shapes.solids.finish import Indices
 from engine.shapes.solids.flipping import Painting, flip_slivers
-from engine.shapes.solids.mesh import Faces, Mesh, Points, edges_of, unit
+from engine.shapes.solids.mesh import Edges, Faces, Mesh, Points, edges_of, unit
 from engine.shapes.solids.vectors import area_of, cross, dot, minus, row
 
 Flags = NDArray[np.bool_]
@@ -22,6 +22,8 @@ _ROUNDS, _UNTANGLINGS = 14, 8
 _SAMPLE_SPACING = 0.045
 """Along a long edge, so that ribs cannot hide between the samples."""
 _LEAST_BOW = 1e-5
+_TOO_LONG = 100.0
+"""The bow that an edge is given for its length alone."""
 
 
 class Detail(NamedTuple):
@@ -37,6 +39,9 @@ class Detail(NamedTuple):
     longest: float = np.inf
 
 
+UNSPLIT = Detail(np.inf, np.inf, 0)
+
+
 class Sculpture:
     """The mesh as split so far: `rest` is where it was, and `moved` where its vertices are."""
 
@@ -47,8 +52,7 @@ class Sculpture:
         self.rest = Mesh(seed.vertices, seed.faces)
         self.moved = flow.moved(seed.vertices, stage(progress, 0, 0.4))
         self._origins = np.arange(len(seed.faces), dtype=np.int32)
-        self._edges = edges_of(seed.faces, len(seed.vertices))
-        if not flow.is_still or np.isfinite(detail.longest):
+        if detail.most_faces > len(seed.faces) and (not flow.is_still or detail.longest < np.inf):
             self._refine(np.ones(len(seed.faces), bool), stage(progress, 0.4, 1))
 
     @property
@@ -72,19 +76,18 @@ class Sculpture:
         Those faces are split until they do not, unless the seed's own already crossed."""
         if self._flow.is_still:
             return
-        suspects, already = np.ones(len(self._origins), bool), None
-        fewest, allowed = np.inf, 1.5 * len(self._origins) + 20_000
+        already, fewest, allowed = None, np.inf, 1.5 * len(self._origins) + 20_000
         for done in range(_UNTANGLINGS):
-            crossing = crossing_faces(self.bare, suspects, stage(progress, min(done, 0.9), 0.9))
-            if crossing.any() and already is None:
-                asked = np.zeros(len(self._seed.faces), bool)
-                asked[self._origins[crossing]] = True
-                already = crossing_faces(self._seed, asked, stage(progress, 0.9, 0.9))
-            count = 0 if already is None else (crossing := crossing & ~already[self._origins]).sum()
+            crossing = crossing_faces(self.bare, stage(progress, min(done, 0.9), 0.9))
+            if not crossing.any():
+                return
+            if already is None:
+                already = crossing_faces(self._seed, stage(progress, 0.9, 0.9))
+            count = (crossing := crossing & ~already[self._origins]).sum()
             # Walls that touch cannot be parted, however finely they are split.
             if not count or count > 4 * fewest + 50 or len(self._origins) + 2 * count > allowed:
                 return
-            fewest, old = min(fewest, count), len(self.moved)
+            fewest = min(fewest, count)
             sides = self._edges.of_faces[crossing]
             lengths = np.linalg.norm(
                 np.diff(self.rest.vertices[self._edges.ends[sides]], axis=2), axis=(2, 3)
@@ -92,9 +95,6 @@ class Sculpture:
             marked = np.zeros(len(self._edges.ends), bool)
             marked[sides[lengths > 0.7 * lengths.max(axis=1, keepdims=True)]] = True
             self._refine(self._split(marked), stage(progress, 0.9, 0.9))
-            near = np.arange(len(self.moved)) >= old
-            near[self.rest.faces[near[self.rest.faces].any(axis=1)]] = True
-            suspects = np.asarray(near[self.rest.faces].any(axis=1))
 
     def _refine(self, changed: Flags, progress: Progress) -> None:
         """The edges of the other faces are known to be good."""
@@ -108,9 +108,12 @@ class Sculpture:
             starts, samples = _samples(vertices, ends, sides, changed, shortest)
             curves = self._flow.moved(samples, stage(progress, share, share))
             bows = _bows(vertices, self.moved, ends, starts, curves, detail.longest)
-            marked = bows > detail.tolerance
+            marked = bows > min(detail.tolerance, _TOO_LONG)
             if detail.is_exact:
                 _mark_slivers(vertices, self.moved, self.rest.faces, sides, bows, marked)
+            room = max(0, detail.most_faces - len(self._origins)) // 2
+            if np.count_nonzero(marked) > room:  # the worst come first
+                marked[np.argsort(-bows * marked)[room:]] = False
             changed = self._split(marked)
 
     def _split(self, marked: Flags) -> Flags:
@@ -125,11 +128,15 @@ class Sculpture:
         self.moved = np.vstack([self.moved, self._flow.moved(middles)])
         faces, parents = _divided(vertices, self.rest.faces, middle_of[self._edges.of_faces])
         self.rest, self._origins = Mesh(vertices, faces), self._origins[parents]
-        changed = (faces[:, 0] >= old) | (faces[:, 1] >= old) | (faces[:, 2] >= old)
-        self._edges = edges_of(faces, len(vertices))
-        if flip_slivers(vertices, faces, self._edges, self._origins, self._painting, changed):
-            self._edges = edges_of(faces, len(vertices))
-        return np.asarray(changed)
+        changed = np.zeros(len(faces), bool)
+        changed[np.flatnonzero(faces.ravel() >= old) // 3] = True
+        flip_slivers(self.rest, self._origins, self._painting, changed)
+        del self._edges
+        return changed
+
+    @cached_property
+    def _edges(self) -> Edges:
+        return edges_of(self.rest.faces, len(self.rest.vertices))
 
     @cached_property
     def _painting(self) -> Painting:
@@ -183,8 +190,8 @@ def _bows(
             )
             across = cross(error, chord)
             worst = max(worst, dot(across, across) / dot(chord, chord), dot(error, error) / 64)
-        is_long = longest < np.inf and _length(vertices, ends[edge, 0], ends[edge, 1]) > longest
-        bows[edge] = np.inf if is_long else np.sqrt(worst)
+        length = _length(vertices, ends[edge, 0], ends[edge, 1]) if longest < np.inf else 0.0
+        bows[edge] = _TOO_LONG + length if length > longest else np.sqrt(worst)
     return bows
 
 

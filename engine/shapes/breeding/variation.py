@@ -11,7 +11,7 @@ from engine.cppn.blending import blend
 from engine.cppn.genome import Genome, Link
 from engine.evolution.mutation import Breeder
 from engine.shapes.breeding.encoding import AXES, DISTANCE, SHAPE, Layout, warps_of
-from engine.shapes.breeding.evaluation import probe, program_of
+from engine.shapes.breeding.evaluation import NO_DS, probe, program_of
 from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.groups import motifs_of, texture_nodes, with_inferred_groups
 from engine.shapes.breeding.motifs import MotifMaker, retuned
@@ -220,7 +220,7 @@ class SculptVariator(Variator):
         shift = (low + high) / 2 * (not self._layout.mirrored, 1, 1)
         if floor is not None:  # or all that is above the base would be pushed against it
             sole = points * (1, 1, 0) + (0, 0, floor)
-            program = program_of(genome, self._seed.at(SCREEN).ds)
+            program = program_of(genome, NO_DS)
             shift[2] = DS_UNIT * probe(program, sole)[0][program.warps[2]].mean() - scale * floor
         return self._less(genome, np.nan_to_num(shift), scale)
 

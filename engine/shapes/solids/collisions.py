@@ -3,6 +3,8 @@
 The faces are sorted along a Z-order curve and halved evenly: node n has children 2n and 2n + 1.
 """
 
+import math
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +13,15 @@ from numpy.typing import NDArray
 from engine.kernels import inner_kernel, kernel
 from engine.progress import Progress, unwatched
 from engine.shapes.solids.mesh import Faces, Mesh, Points, unit
-from engine.shapes.solids.vectors import Vector, cross, dot, minus, row
+from engine.shapes.solids.vectors import Vector, area_of, cross, dot, minus, row
 from engine.threads import spread
 
 Flags = NDArray[np.bool_]
 
 _GRAZING = 1e-7
 """In workspace units. A vertex that is no further through a face only touches it."""
+_ALIKE = 0.4
+"""The cosine between normals above which two faces are taken not to cross."""
 _FACES_PER_JOB = 20_000
 
 
@@ -26,18 +30,22 @@ class _Tree(NamedTuple):
     faces: Faces
     """In the order of the leaves, which are the last half of the nodes."""
     boxes: NDArray[np.float32]
-    """(nodes, 6): the low corner, then the high one."""
+    """(nodes, 12): the low corner and the high one, of the faces and then of their normals."""
 
 
-def crossing_faces(mesh: Mesh, suspects: Flags, progress: Progress = unwatched) -> Flags:
-    """Which faces are in a pair that cuts through each other, of which one is a suspect."""
+def crossing_faces(mesh: Mesh, progress: Progress = unwatched) -> Flags:
+    """Which faces cut through one that faces another way.
+
+    Between two walls of a solid that face the same way there is one that does not, so no new
+    crossing is missed, and a smooth stretch is passed over whole.
+    """
     tree, order = _tree_of(mesh)
-    suspects, found = suspects[order], np.zeros(len(order), bool)
-    spread(
-        lambda first: _mark_crossings(tree, suspects, first, first + _FACES_PER_JOB, found),
-        range(0, len(order), _FACES_PER_JOB),
-        progress,
+    found, level = (
+        np.zeros(len(order), bool),
+        1 << math.isqrt(len(order) // _FACES_PER_JOB).bit_length(),
     )
+    pairs = list(combinations_with_replacement(range(level, 2 * level), 2))
+    spread(lambda pair: _mark_crossings(tree, *pair, found), pairs, progress)
     return _unsorted(found, order)
 
 
@@ -88,18 +96,23 @@ def _boxes(vertices: Points, faces: Faces) -> NDArray[np.float32]:
     leaves = 1
     while leaves < len(faces):
         leaves *= 2
-    boxes = np.empty((2 * leaves, 6), np.float32)
-    for node in range(2 * leaves - 1, 0, -1):
+    boxes = np.empty((2 * leaves, 12), np.float32)
+    for face in range(leaves):
+        box = boxes[leaves + face]
+        if face >= len(faces):
+            box[0:3], box[3:6], box[6:9], box[9:12] = np.inf, -np.inf, np.inf, -np.inf
+            continue
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        normal = area_of(vertices, a, b, c)
+        scale = 1 / (np.sqrt(dot(normal, normal)) + 1e-300)
         for axis in range(3):
-            low, high = np.inf, -np.inf
-            if node < leaves:
-                low = min(boxes[2 * node, axis], boxes[2 * node + 1, axis])
-                high = max(boxes[2 * node, 3 + axis], boxes[2 * node + 1, 3 + axis])
-            elif node - leaves < len(faces):
-                for k in range(3):
-                    value = vertices[faces[node - leaves, k], axis]
-                    low, high = min(low, value), max(high, value)
-            boxes[node, axis], boxes[node, 3 + axis] = low, high
+            values = vertices[a, axis], vertices[b, axis], vertices[c, axis]
+            box[axis], box[3 + axis] = min(values), max(values)
+            box[6 + axis] = box[9 + axis] = normal[axis] * scale
+    for node in range(leaves - 1, 0, -1):
+        for k in (0, 1, 2, 6, 7, 8):
+            boxes[node, k] = min(boxes[2 * node, k], boxes[2 * node + 1, k])
+            boxes[node, k + 3] = max(boxes[2 * node, k + 3], boxes[2 * node + 1, k + 3])
     return boxes
 
 
@@ -152,23 +165,37 @@ def _cuts(vertices: Points, faces: Faces, one: int, other: int) -> bool:
     return False
 
 
+@inner_kernel
+def _may_cross(boxes: NDArray[np.float32], one: int, other: int) -> bool:
+    least = np.float32(0)
+    for k in range(3):
+        if boxes[one, k] > boxes[other, 3 + k] or boxes[other, k] > boxes[one, 3 + k]:
+            return False
+    for k in range(6, 9):
+        a, b, c, d = boxes[one, k], boxes[one, k + 3], boxes[other, k], boxes[other, k + 3]
+        least += min(a * c, a * d, b * c, b * d)
+    return bool(least < _ALIKE)
+
+
 @kernel
-def _mark_crossings(tree: _Tree, suspects: Flags, first: int, end: int, found: Flags) -> None:
+def _mark_crossings(tree: _Tree, one: int, other: int, found: Flags) -> None:
+    """Between two nodes of one level, or within one."""
     vertices, faces, boxes = tree
-    leaves = len(boxes) // 2
-    for face in range(first, min(end, len(faces))):
-        if not suspects[face]:
-            continue
-        box = boxes[leaves + face]
-        low, high = (box[0], box[1], box[2]), (box[3], box[4], box[5])
-        node = _next_leaf(boxes, 0, low, high)
-        while node:
-            other = node - leaves
-            if (other > face or not suspects[other]) and (
-                _cuts(vertices, faces, face, other) or _cuts(vertices, faces, other, face)
-            ):
-                found[face] = found[other] = True
-            node = _next_leaf(boxes, node, low, high)
+    leaves, waiting, count = len(boxes) // 2, np.empty((128, 2), np.int64), 1
+    waiting[0, 0], waiting[0, 1] = one, other
+    while count:
+        count -= 1
+        one, other = waiting[count, 0], waiting[count, 1]
+        if one < leaves:
+            for child in range(2 * one, 2 * one + 2):
+                for second in range(max(child, 2 * other), 2 * other + 2):
+                    if _may_cross(boxes, child, second):
+                        waiting[count, 0], waiting[count, 1] = child, second
+                        count += 1
+        else:
+            a, b = one - leaves, other - leaves
+            if a != b and (_cuts(vertices, faces, a, b) or _cuts(vertices, faces, b, a)):
+                found[a] = found[b] = True
 
 
 @kernel

@@ -47,9 +47,9 @@ def carried(source: Mesh, mesh: Mesh, origins: Indices) -> Mesh:
 
 def coloured_only(mesh: Mesh) -> Mesh:
     """A `shaded` mesh with its materials and textures turned into colours, and no normals."""
-    finish = mesh.some_finish
-    if not finish.is_coloured:
+    if not (mesh.finish and mesh.finish.is_coloured):
         return Mesh(*mesh[:2])
+    finish = mesh.finish
     plain = Finish.of(finish.corners, len(finish.normals), colours=finish.wedge_colours(True))
     return _with_corner_rows(mesh, plain, plain.rows[plain.corners.ravel()], plain.material_of)
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.kernels import inner_kernel, kernel, signed
 from engine.shapes.solids.finish import Indices, Rows
-from engine.shapes.solids.mesh import Edges, Faces, Mesh, Points
+from engine.shapes.solids.mesh import Edges, Faces, Mesh, Points, edges_of
 from engine.shapes.solids.vectors import Vector, area_of, cross, dot, minus, plane_weights, row
 
 _FLAT = 1e-5
@@ -94,16 +94,28 @@ def _is_better_flipped(a: Vector, b: Vector, c: Vector, d: Vector) -> bool:
     )
 
 
-@kernel
 def flip_slivers(
+    mesh: Mesh, origins: Indices, painting: Painting, changed: NDArray[np.bool_]
+) -> None:
+    """In place, among the `changed` faces and their neighbours, which may become changed too."""
+    is_near = np.zeros(len(mesh.vertices), bool)
+    is_near[mesh.faces[changed]] = True
+    near = np.flatnonzero(is_near[mesh.faces] @ np.ones(3, bool))
+    faces, own_origins, own_changed = mesh.faces[near], origins[near], changed[near]
+    edges = edges_of(faces, len(mesh.vertices))
+    _flip(mesh.vertices, faces, edges, own_origins, painting, own_changed)
+    mesh.faces[near], origins[near], changed[near] = faces, own_origins, own_changed
+
+
+@kernel
+def _flip(
     vertices: Points,
     faces: Faces,
     edges: Edges,
     origins: Indices,
     painting: Painting,
     changed: NDArray[np.bool_],
-) -> int:
-    """In place, starting from the `changed` faces and adding to them. Returns how many flips."""
+) -> None:
     corners, edge_of = faces.ravel(), edges.of_faces.ravel()
     twins, met = np.full(len(corners), -1, np.int32), np.full(len(edges.ends), -1, np.int32)
     for side, edge in enumerate(edge_of):
@@ -147,4 +159,3 @@ def flip_slivers(
         for side in (ab, ba, ca, db):
             waiting.append(np.int64(side))
         flips += 1
-    return flips

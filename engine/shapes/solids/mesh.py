@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from engine.kernels import kernel
 from engine.progress import Progress, unwatched
 from engine.shapes.solids.finish import Finish, combined
-from engine.shapes.solids.vectors import area_of
+from engine.shapes.solids.vectors import area_of, dot, minus, row
 
 Points = NDArray[np.float64]
 Faces = NDArray[np.int32]
@@ -31,6 +31,8 @@ class Mesh(NamedTuple):
 
     def only(self, faces: NDArray[np.bool_ | np.integer] | slice) -> "Mesh":
         """It keeps all its vertices."""
+        if isinstance(faces, np.ndarray) and faces.dtype == bool and faces.all():
+            return self
         finish = self.finish and self.finish._replace(
             corners=self.finish.corners[faces], material_of=self.finish.material_of[faces]
         )
@@ -65,7 +67,7 @@ class Mesh(NamedTuple):
 
     @property
     def bounds(self) -> Points:
-        return np.array([[axis.min(), axis.max()] for axis in self.vertices.T]).T
+        return _bounds(self.vertices)
 
     @property
     def size(self) -> float:
@@ -73,10 +75,9 @@ class Mesh(NamedTuple):
         return float(np.ptp(self.bounds, axis=0).max())
 
     def cone_volumes(self, apex: Points) -> NDArray[np.float64]:
-        """The signed volume between each face and `apex`."""
-        return np.asarray(
-            np.einsum("ij,ij->i", self.vertices[self.faces[:, 0]] - apex, self.vector_areas) / 3
-        )
+        """The signed volume between each face and `apex`, which is one point or one for each."""
+        apexes = np.ascontiguousarray(np.atleast_2d(apex), np.float64)
+        return _cone_volumes(self.vertices, self.faces, apexes)
 
     @property
     def volume(self) -> float:
@@ -138,6 +139,28 @@ def edges_of(faces: Faces, vertices: int) -> Edges:
 
 
 @kernel
+def _bounds(vertices: Points) -> Points:
+    bounds = np.empty((2, 3))
+    bounds[0], bounds[1] = np.inf, -np.inf
+    for vertex in range(len(vertices)):
+        for axis in range(3):
+            bounds[0, axis] = min(bounds[0, axis], vertices[vertex, axis])
+            bounds[1, axis] = max(bounds[1, axis], vertices[vertex, axis])
+    return bounds
+
+
+@kernel
+def _cone_volumes(vertices: Points, faces: Faces, apexes: Points) -> NDArray[np.float64]:
+    volumes = np.empty(len(faces))
+    for face in range(len(faces)):
+        up = minus(row(vertices, faces[face, 0]), row(apexes, min(face, len(apexes) - 1)))
+        volumes[face] = (
+            dot(up, area_of(vertices, faces[face, 0], faces[face, 1], faces[face, 2])) / 6
+        )
+    return volumes
+
+
+@kernel
 def _vector_areas(vertices: Points, faces: Faces) -> Points:
     areas = np.empty((len(faces), 3))
     for face in range(len(faces)):
@@ -167,13 +190,32 @@ def together(meshes: Sequence[Mesh]) -> Mesh:
 
 def welded(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
     """One vertex for each place, to a two-millionth of the size, and no collapsed faces."""
-    vertices, faces, finish = mesh.without_spare_vertices()
+    mesh = mesh.without_spare_vertices()
     progress(0.2)
-    low, high = Mesh(vertices, mesh.faces).bounds
-    steps = (2**_WELD_BITS - 1) / ((high - low).max() or 1.0)
-    x, y, z = np.rint((vertices - low) * steps).astype(np.int64).T
-    progress(0.4)
-    _, first, places = np.unique(x << 2 * _WELD_BITS | y << _WELD_BITS | z, True, True)
-    progress(0.9)
-    a, b, c = (corners := places[faces].astype(np.int32)).T
-    return Mesh(vertices[first], corners, finish).only((a != b) & (b != c) & (c != a))
+    low, high = mesh.bounds
+    firsts, places = _places(mesh.vertices, low, (2**_WELD_BITS - 1) / ((high - low).max() or 1.0))
+    progress(0.8)
+    a, b, c = (corners := places[mesh.faces]).T
+    return Mesh(mesh.vertices[firsts], corners, mesh.finish).only((a != b) & (b != c) & (c != a))
+
+
+@kernel
+def _places(vertices: Points, low: Points, steps: float) -> tuple[Faces, Faces]:
+    """The first vertex in each cell of a fine lattice, and each vertex's place among those."""
+    bits = 1
+    while 1 << bits < 1.5 * len(vertices):
+        bits += 1
+    table, keys = np.full(1 << bits, -1, np.int32), np.empty(len(vertices), np.int64)
+    firsts, places, count = np.empty(len(vertices), np.int32), np.empty(len(vertices), np.int32), 0
+    for vertex in range(len(vertices)):
+        key = 0
+        for axis in range(3):
+            key = key << _WELD_BITS | int(np.rint((vertices[vertex, axis] - low[axis]) * steps))
+        slot = (key * 0x2545F4914F6CDD1D >> (64 - bits)) & (len(table) - 1)
+        while table[slot] >= 0 and keys[table[slot]] != key:
+            slot = (slot + 1) & (len(table) - 1)
+        if table[slot] < 0:
+            table[slot], keys[count], firsts[count] = count, key, vertex
+            count += 1
+        places[vertex] = table[slot]
+    return firsts[:count], places

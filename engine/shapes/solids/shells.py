@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from engine.kernels import inner_kernel, kernel, signed
-from engine.progress import Progress, stage, unwatched
+from engine.progress import Progress, unwatched
 from engine.shapes.solids.mesh import Faces, Mesh, Points, edges_of
 
 Labels = NDArray[np.int64]
@@ -23,29 +21,57 @@ _MOST_NESTING_TESTS = 200_000_000
 class _Edges(NamedTuple):
     """Entry 3f + k is the edge from corner k of face f to the next corner."""
 
-    tails: Labels
-    heads: Labels
+    tails: Faces
+    heads: Faces
     order: Labels
     """Entries sorted so that those on one edge are together."""
     starts: Labels
     sizes: Labels
 
 
-def _edges_of(faces: Faces) -> _Edges:
-    tails, heads = faces.astype(np.int64).ravel(), faces[:, [1, 2, 0]].astype(np.int64).ravel()
-    keys = np.minimum(tails, heads) << 32 | np.maximum(tails, heads)
-    order = np.argsort(keys)
-    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    return _Edges(tails, heads, order, starts, np.diff(starts, append=len(keys)))
+def _edges_of(mesh: Mesh) -> _Edges:
+    edges = edges_of(mesh.faces, len(mesh.vertices))
+    sizes = np.add(*edges.uses.T, dtype=np.int64)
+    starts = np.cumsum(sizes) - sizes
+    order = _grouped(edges.of_faces.ravel(), starts.copy())
+    return _Edges(mesh.faces.ravel(), np.roll(mesh.faces, -1, axis=1).ravel(), order, starts, sizes)
 
 
-def _components(
-    first: Labels, second: Labels, count: int, progress: Progress = unwatched
-) -> Labels:
-    progress(0.0)
-    graph = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count)).tocsr()
-    progress(0.5)
-    return np.asarray(connected_components(graph, directed=False)[1], np.int64)
+@kernel
+def _grouped(groups: Faces, cursors: Labels) -> Labels:
+    order = np.empty(len(groups), np.int64)
+    for entry, group in enumerate(groups):
+        order[cursors[group]] = entry
+        cursors[group] += 1
+    return order
+
+
+@inner_kernel
+def root_of(parent: Labels, member: int) -> int:
+    """In a forest of sets, which it flattens as it goes."""
+    while parent[member] != member:
+        parent[member] = parent[parent[member]]
+        member = parent[member]
+    return member
+
+
+@kernel
+def _components(links: Faces, count: int) -> Labels:
+    """For each of `count` nodes a number from 0, which those in one row of `links` share."""
+    parent = np.arange(count)
+    for link in range(len(links)):
+        for k in range(1, links.shape[1]):
+            one, other = (
+                root_of(parent, signed(links[link, 0])),
+                root_of(parent, signed(links[link, k])),
+            )
+            parent[max(one, other)] = min(one, other)
+    labels, found = np.empty(count, np.int64), 0
+    for node in range(count):
+        root = root_of(parent, node)
+        labels[node] = found if root == node else labels[root]
+        found += root == node
+    return labels
 
 
 def _without_doubles(faces: Faces) -> tuple[Labels, NDArray[np.bool_]]:
@@ -62,21 +88,22 @@ def _without_doubles(faces: Faces) -> tuple[Labels, NDArray[np.bool_]]:
 
 def oriented(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
     progress(0.0)
+    if mesh.is_watertight and not shells_of(mesh).any():
+        return mesh.flipped(np.full(len(mesh.faces), mesh.volume < 0))
     single, two_sided = _without_doubles(mesh.faces)
     mesh = mesh.only(single)
     progress(0.1)
-    edges, count = _edges_of(mesh.faces), len(mesh.faces)
+    edges, count = _edges_of(mesh), len(mesh.faces)
     progress(0.3)
 
     # Node f is face f as it is, node f + count the same face flipped; agreeing nodes are joined.
     one, other = (edges.order[edges.starts[edges.sizes == 2] + k] for k in (0, 1))
     clash = (edges.tails[one] == edges.tails[other]) * count
-    sides = _components(
-        np.concatenate([one // 3, one // 3 + count]),
-        np.concatenate([other // 3 + clash, other // 3 + count - clash]),
-        2 * count,
-        stage(progress, 0.4, 0.5),
-    )
+    links = np.empty((2, len(one), 2), np.int32)
+    links[0, :, 0], links[0, :, 1] = one // 3, other // 3 + clash
+    links[1] = (links[0] + count) % (2 * count)
+    progress(0.4)
+    sides = _components(links.reshape(-1, 2), 2 * count)
     progress(0.5)
     flipped = sides[:count] > sides[count:]
     shell = np.unique(np.minimum(sides[:count], sides[count:]), return_inverse=True)[1]
@@ -122,38 +149,13 @@ def oriented(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
 def shells_of(mesh: Mesh) -> Labels:
     """For each face, a number from 0 that it shares with those across its edges."""
     edges = edges_of(mesh.faces, len(mesh.vertices))
-    return _linked(edges.of_faces, len(edges.ends))
+    return _components(edges.of_faces, len(edges.ends))[edges.of_faces[:, 0]]
 
 
 def clusters_of(mesh: Mesh) -> Labels:
     """Like `shells_of`, but one shared vertex is enough."""
-    return _linked(mesh.faces, len(mesh.vertices))
-
-
-@inner_kernel
-def root_of(parent: Labels, member: int) -> int:
-    """In a forest of sets, which it flattens as it goes."""
-    while parent[member] != member:
-        parent[member] = parent[parent[member]]
-        member = parent[member]
-    return member
-
-
-@kernel
-def _linked(triples: Faces, count: int) -> Labels:
-    parent = np.arange(count)
-    for triple in range(len(triples)):
-        for k in (1, 2):
-            one = root_of(parent, signed(triples[triple, 0]))
-            other = root_of(parent, signed(triples[triple, k]))
-            parent[max(one, other)] = min(one, other)
-    labels, names, found = np.empty(len(triples), np.int64), np.full(count, -1), 0
-    for triple in range(len(triples)):
-        root = root_of(parent, signed(triples[triple, 0]))
-        if names[root] < 0:
-            names[root], found = found, found + 1
-        labels[triple] = names[root]
-    return labels
+    mesh = mesh.without_spare_vertices()
+    return _components(mesh.faces, len(mesh.vertices))[mesh.faces[:, 0]]
 
 
 def _cavities(
@@ -231,7 +233,7 @@ def caps_of(mesh: Mesh) -> Mesh:
     if not len(ends[0]):
         return Mesh(np.empty((0, 3)), np.empty((0, 3), np.int32))
     rim, (tails, heads) = np.unique(ends, return_inverse=True)
-    hole = _components(tails, heads, len(rim))
+    hole = _components(np.column_stack([tails, heads]).astype(np.int32), len(rim))
     points = mesh.vertices[rim]
     hubs = np.column_stack([np.bincount(hole, axis) / np.bincount(hole) for axis in points.T])
     faces = np.column_stack([heads, tails, len(rim) + hole[tails]]).astype(np.int32)

@@ -25,13 +25,14 @@ _PASSES = 60
 
 def simplified(mesh: Mesh, most: int, progress: Progress = unwatched) -> Mesh:
     """`shaded`, with about `most` faces unless it has very many parts. Textures become colours."""
-    colours = np.zeros((len(mesh.vertices), 4))
-    is_coloured = bool(mesh.finish and mesh.finish.is_coloured)
-    if is_coloured:
-        painted = coloured_only(mesh)
-        colours[vertex_of_wedges(painted)] = painted.some_finish.colours
-    faces, edges = mesh.faces.copy(), edges_of(mesh.faces, len(mesh.vertices))
+    colours, painted = np.zeros((len(mesh.vertices), 4)), coloured_only(mesh)
+    finish, vertex_of = painted.some_finish, vertex_of_wedges(painted)
+    if finish.colours is not None:
+        colours[vertex_of] = finish.colours
+    # Where colours meet is a border too. The last column is each face's number.
+    edges = edges_of(finish.corners, len(vertex_of))
     on_border = (edges.uses != 1).any(axis=1)[edges.of_faces]
+    faces = np.column_stack([mesh.faces, np.arange(len(mesh.faces), dtype=np.int32)])
     quadrics, share = _quadrics(mesh.vertices, faces, on_border), 0.4
     for _ in range(_PASSES):
         progress(1 - len(faces) / len(mesh.faces))
@@ -43,8 +44,15 @@ def simplified(mesh: Mesh, most: int, progress: Progress = unwatched) -> Mesh:
             share = min(1.3 * share, 0.9)
         if len(faces) <= most * 1.02:
             break
-    finish = Finish.of(faces, len(colours), colours=colours) if is_coloured else None
-    return shaded(Mesh(mesh.vertices, faces, finish).without_spare_vertices(), _SHARP_DEGREES)
+    fewer = Mesh(mesh.vertices, faces[:, :3].copy())
+    if finish.colours is not None:
+        on_seam = (np.bincount(vertex_of, minlength=len(colours)) > 1)[fewer.faces, None]
+        tints = np.where(on_seam, finish.colours[finish.corners[faces[:, 3]]], colours[fewer.faces])
+        corners = np.arange(fewer.faces.size).reshape(-1, 3)
+        fewer = fewer._replace(
+            finish=Finish.of(corners, corners.size, colours=tints.reshape(-1, 4))
+        )
+    return shaded(fewer.without_spare_vertices(), _SHARP_DEGREES)
 
 
 @inner_kernel
@@ -87,7 +95,7 @@ def _cost(vertices: Points, colours: Points, q: Points, gone: int, kept: int) ->
 
 @kernel
 def _costs(vertices: Points, colours: Points, quadrics: Points, faces: Faces) -> Points:
-    costs = np.empty(faces.shape)
+    costs = np.empty((len(faces), 3))
     for face in range(len(faces)):
         for k in range(3):
             gone, kept = faces[face, k], faces[face, (k + 1) % 3]
@@ -142,12 +150,13 @@ def _collapsed(
     vertices: Points, colours: Points, quadrics: Points, faces: Faces, limit: float, most: int
 ) -> Faces:
     """One pass, in which a vertex takes part once. A face that has gone starts with −1."""
-    first, following = np.full(len(vertices), -1, np.int32), np.empty(faces.size, np.int32)
-    for corner, vertex in enumerate(faces.ravel()):
+    first, following = np.full(len(vertices), -1, np.int32), np.empty(3 * len(faces), np.int32)
+    for corner in range(3 * len(faces)):
+        vertex = faces[corner // 3, corner % 3]
         following[corner], first[vertex] = first[vertex], corner
     seen, busy = np.full(len(vertices), -1), np.zeros(len(vertices), np.bool_)
     left = len(faces)
-    for side in range(faces.size):
+    for side in range(3 * len(faces)):
         if left <= most:
             break
         gone, kept = faces[side // 3, side % 3], faces[side // 3, (side + 1) % 3]
@@ -172,7 +181,7 @@ def _collapsed(
     count = 0
     for face in range(len(faces)):
         if faces[face, 0] >= 0:
-            for k in range(3):
+            for k in range(4):
                 faces[count, k] = faces[face, k]
             count += 1
     return faces[:count]

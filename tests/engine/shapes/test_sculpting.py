@@ -37,7 +37,7 @@ def solid(workspace, genome, finished=False):
 
 
 def crossings(mesh):
-    return crossing_faces(mesh, np.ones(len(mesh.faces), bool)).sum()
+    return crossing_faces(mesh).sum()
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ def pipes():
 
 
 def test_crossings_are_found_and_touching_is_not_one():
-    assert crossings(mesh_of(ball(), ball(1, (1, 0.1, 0)))) > 50
+    assert crossings(mesh_of(ball(), ball(1, (1.7, 0.1, 0)))) > 30
     assert crossings(mesh_of(box([1] * 3), box([1] * 3).apply_translation([1, 0.3, 0.2]))) == 0
 
 
