@@ -40,11 +40,14 @@ def pictured(workspace, genome, *style):
     return portrait(workspace.surfaces([genome], 128, most_faces=200_000)[0], *style)
 
 
-def main():
+def solve_examples():
     solved = {name: to_document(smallest_solution(name)) for name in PAPER_PROBLEMS}
     (FOLDER / "examples.json").write_text(
         json.dumps({"solved": solved, "lineages": LINEAGES}) + "\n"
     )
+
+
+def draw_starters():
     pictures = FOLDER / "pictures"
     pictures.mkdir(exist_ok=True)
     for name in STARTERS:
@@ -59,4 +62,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    solve_examples()
+    draw_starters()

@@ -13,7 +13,6 @@ from engine.shapes.placing import balance
 from engine.shapes.settings import HIGHEST_RESOLUTION, ExportOptions
 from engine.shapes.solids.collisions import thin_faces
 from engine.shapes.solids.corners import shaded
-from engine.shapes.solids.finish import Finish
 from engine.shapes.solids.mesh import Mesh
 from engine.shapes.solids.repair import cut_below
 from engine.shapes.solids.shells import shells_of
@@ -142,8 +141,7 @@ def resampled(
     shape = workspace.shape(genome, resolution, progress, options.flat_base)
     if not shape.parts:
         raise Empty
-    mesh = shape.surface.mesh
-    mesh = mesh._replace(finish=Finish.of(mesh.faces, len(mesh.vertices), shape.surface.normals))
+    mesh = shape.surface.shaded_mesh
     millimetres = millimetres_per_unit(workspace, mesh, options)
     notes = seed.notes(resolution, millimetres)
     if seed.is_coloured:

@@ -42,9 +42,9 @@ def starter(name: str) -> tuple[Mesh, Source]:
         )
     field = np.minimum(field, (axis - model["floor"]).astype(np.float32)) * np.float32(10)
     settle(field, 0.0)
-    mesh = surface_of(field).mesh
+    mesh = surface_of(field).shaded_mesh
     standing = (mesh.vertices - [0, 0, model["floor"]]) * _MILLIMETRES
-    return welded(Mesh(standing, mesh.faces)), Source(name=name.capitalize())
+    return welded(mesh._replace(vertices=standing)), Source(name=name.capitalize())
 
 
 def _curved(joints: Points) -> Points:

@@ -132,7 +132,7 @@ class Workspace:
             mesh = self.sculpture(genome, self.model(progress).skin(), EXACT, progress).finished()
         else:
             resolution = seed.resolution_between(128, HIGHEST_RESOLUTION)
-            mesh = self.shape(genome, resolution, progress).surface.mesh
+            mesh = self.shape(genome, resolution, progress).surface.shaded_mesh
         if not len(mesh.faces):
             raise UserError("An empty object cannot be a seed.")
         name = f"{seed.source.name.removesuffix(' variant')} variant"

@@ -74,12 +74,15 @@ def _use_automata() -> None:
 
 
 def _use_shapes() -> None:
+    import numpy as np
+
     from engine.projects.examples import bred_example
     from engine.shapes.nursery import nursery_of
     from engine.shapes.portrait import portrait
     from engine.shapes.printability import inspect
     from engine.shapes.seed import Seed
     from engine.shapes.settings import ExportOptions
+    from engine.shapes.solids.mesh import together
     from engine.shapes.sources import load_source
     from engine.shapes.workspace import Workspace
 
@@ -87,5 +90,12 @@ def _use_shapes() -> None:
         workspace, genome = nursery_of(run.prepare()).workspace, run.head.champion.genome
     portrait(workspace.surfaces([genome], 32)[0], 32)
     inspect(workspace, genome, ExportOptions())
+    # A hole and a cavity need kernels that no starter does.
+    fox, source = load_source("fox")
+    assert fox
+    cavity = fox.transformed(-0.05 * np.eye(3), fox.bounds.mean(axis=0))
+    Seed(
+        together([fox.only(slice(1, None)), cavity.flipped(np.ones(len(fox.faces), bool))]), source
+    )
     unseeded = Workspace(Seed(*load_source(None)))
     unseeded.shape(unseeded.layout.replica(), 20)

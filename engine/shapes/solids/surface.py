@@ -11,7 +11,7 @@ from vtkmodules.vtkFiltersCore import vtkFlyingEdges3D
 
 from engine.kernels import inner_kernel
 from engine.shapes.solids.corners import vertex_of_wedges
-from engine.shapes.solids.finish import Indices, Rows, Texture
+from engine.shapes.solids.finish import Finish, Indices, Rows, Texture
 from engine.shapes.solids.mesh import Faces, Field, Mesh
 
 _GAP, _STEEPEST = 2e-3, 12.0
@@ -49,6 +49,10 @@ class Surface(NamedTuple):
     @property
     def mesh(self) -> Mesh:
         return Mesh(self.vertices.astype(np.float64), self.faces)
+
+    @property
+    def shaded_mesh(self) -> Mesh:
+        return self.mesh._replace(finish=Finish.of(self.faces, len(self.vertices), self.normals))
 
     def simplified(self, most: int) -> "Surface":
         """About `most` faces or fewer, for drawing small. Vertices that share a cell move together

@@ -18,6 +18,8 @@ from engine.errors import UserError
 from engine.projects.project_file import was_abandoned
 from engine.projects.run import Run
 from engine.shapes.breeding.groups import texture_nodes
+from engine.shapes.printability import body_of
+from engine.shapes.settings import ExportOptions
 from tests.engine.projects.killing import kill_once
 from tests.samples import DATA, advanced, grow_recipe
 
@@ -170,6 +172,15 @@ def test_stored_genomes_with_a_cycle_open_without_it(tmp_path):
         for genome in (run.head.individuals[-1].genome, run.desk.drafts[0].genome):
             check_structure(genome)
             assert [link[:2] for link in genome.links if link.source >= 0] == [(1, 0)]
+
+
+def test_the_sculpted_sample_opens_with_its_texture_and_its_form(tmp_path):
+    with Run.open(Path(shutil.copy(DATA / "format-2-sculpt.cppn", tmp_path))) as run:
+        workspace, genome = run.recipe.workspace(run.assets), run.head.individuals[-3].genome
+        mesh = body_of(workspace, genome, ExportOptions()).mesh
+        assert advanced(run, 1).head.generation.number == 4
+    assert mesh.finish.palette.textures[0].pixels[[0, -1], 0].tolist() == [[0, 0, 255], [255, 0, 0]]
+    assert mesh.volume == pytest.approx(0.8187, rel=2e-3)
 
 
 @pytest.mark.parametrize("kind", ["free", "breed"])
