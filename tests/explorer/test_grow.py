@@ -225,9 +225,9 @@ def test_a_solid_is_stepped_in_the_voxel_viewer(window, grow):
     grow.phenotype.view.go_to(0)
     settle(window)
     viewer = grow.phenotype.view.viewer
-    assert viewer.isVisible() and viewer._body.mapper.GetInput().GetNumberOfCells() == 12
+    assert viewer.isVisible() and viewer._body.actors[0].mapper.GetInput().GetNumberOfCells() == 12
     grow.phenotype.view.cut.setValue(8)
-    assert viewer._body.mapper.GetInput().GetNumberOfCells() == 0
+    assert viewer._body.actors[0].mapper.GetInput().GetNumberOfCells() == 0
     click(grow.setup.cards["mosaic-morphogenesis"])
     settle(window)
     assert grow.phenotype.view.cells.isVisible()

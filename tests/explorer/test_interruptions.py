@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from engine.cppn.genome_file import to_document
+from engine.files import replacing
 from engine.projects.limits import Limits
 from engine.projects.run import Run
 from engine.shapes.workspace import Workspace
@@ -68,7 +69,8 @@ def test_a_cancelled_export_leaves_the_old_file(window, grow, answer, tmp_path):
 
     def write(genome, where, progress):
         cancelled.wait(60)
-        where.write_text("new")
+        with replacing(where) as draft:
+            draft.write_text("new")
 
     grow.exporter.export("automaton", {"Animation": [".gif"]}, write)
     cancel(window)
@@ -92,7 +94,10 @@ def test_a_cancelled_development_does_not_leave_anothers_on_show(window, grow, m
 
 def test_a_cancelled_gallery_does_not_leave_the_last_on_show(window, breed, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Workspace, "surfaces", lambda *a: until_cancelled(a[3]))
+        usual = Workspace.surfaces
+        patch.setattr(
+            Workspace, "surfaces", lambda *a: until_cancelled(a[3]) if a[1][1:] else usual(*a)
+        )
         press("Ctrl+Space", "Return")
         window.pages.activity.text.clear()
         until(lambda: window.pages.activity.text.text() == "Drawing…")

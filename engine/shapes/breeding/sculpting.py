@@ -72,13 +72,15 @@ class Sculpture:
         )
 
     def untangle(self, progress: Progress = unwatched) -> None:
-        """Two walls that are nearer than the tolerance can cross where their edges cut corners.
-        Those faces are split until they do not, unless the seed's own already crossed."""
+        """Two walls that are nearer than the tolerance can cross where edges cut corners,
+        and a sliver can fold over its neighbour. Those faces are split until they do not, unless
+        the seed's own already crossed."""
         if self._flow.is_still:
             return
         already, fewest, allowed = None, np.inf, 1.5 * len(self._origins) + 20_000
         for done in range(_UNTANGLINGS):
             crossing = crossing_faces(self.bare, stage(progress, min(done, 0.9), 0.9))
+            _mark_folds(self.rest.vertices, self.moved, self.rest.faces, self._edges, crossing)
             if not crossing.any():
                 return
             if already is None:
@@ -211,6 +213,26 @@ def _mark_slivers(
             height = np.sqrt(min(dot(before, before), dot(after, after)) / dot(base, base))
             if 4 * foot * (1 - foot) * bows[edges[face, k]] > max(0.4 * height, _LEAST_BOW):
                 marked[edges[face, k]] = True
+
+
+@kernel
+def _mark_folds(vertices: Points, moved: Points, faces: Faces, edges: Edges, found: Flags) -> None:
+    """Neighbours that faced the same way and now face opposite ways."""
+    met = np.full(len(edges.ends), -1, np.int32)
+    for face in range(len(faces)):
+        a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+        after = area_of(moved, a, b, c)
+        for k in range(3):
+            other = met[edges.of_faces[face, k]]
+            met[edges.of_faces[face, k]] = face
+            if other < 0:
+                continue
+            d, e, f = faces[other, 0], faces[other, 1], faces[other, 2]
+            theirs = area_of(moved, d, e, f)
+            if dot(after, theirs) < 0:
+                is_sharp = dot(after, theirs) ** 2 > 0.5 * dot(after, after) * dot(theirs, theirs)
+                if is_sharp and dot(area_of(vertices, a, b, c), area_of(vertices, d, e, f)) > 0:
+                    found[face] = found[other] = True
 
 
 @kernel
