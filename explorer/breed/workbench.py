@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -11,24 +10,20 @@ from PySide6.QtWidgets import QTabWidget
 
 from engine.cppn.genome import Genome
 from engine.evolution.population import PLACES, Individual
-from engine.progress import Progress, stage
+from engine.progress import Progress
 from engine.projects.recipes import BreedRecipe
 from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
-from engine.shapes.assets import assets_of, mesh_from
 from engine.shapes.breeding.encoding import encoding_of
-from engine.shapes.placing import unit_offer
 from engine.shapes.portrait import CLAY, SEED_BLUE, portrait
-from engine.shapes.settings import MESH_SUFFIXES, Source, Variation
-from engine.shapes.solids.mesh import Mesh
+from engine.shapes.settings import Source, Variation
 from engine.shapes.solids.surface import Surface
-from engine.shapes.sources import load_source
 from engine.shapes.workspace import Workspace
 from explorer.breed.exports import Uses
 from explorer.breed.looks import tile_faces
 from explorer.breed.phenotype import BreedPhenotype
+from explorer.breed.seeding import Seeding
 from explorer.breed.setup import BreedSetup
-from explorer.workbench import dialogs
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.workbench import Workbench
 from widgets.common.controls import (
@@ -49,16 +44,6 @@ from widgets.shapes.gallery import Gallery
 
 _THUMBNAIL_PIXELS = 128
 _LOW = 520
-
-Loader = Callable[[Progress], tuple[Mesh | None, Source]]
-
-
-def _first_gallery(recipe: BreedRecipe, load: Loader, progress: Progress) -> Run:
-    mesh, source = load(stage(progress, 0, 0.2))
-    run = Run.start(recipe.changed(source=source), assets_of(mesh), stage(progress, 0.2, 0.8))
-    if mesh:
-        run.advance(stage(progress, 0.8, 1))
-    return run
 
 
 def _notes_on(workspace: Workspace, progress: Progress) -> list[str]:
@@ -84,8 +69,6 @@ class BreedWorkbench(Workbench):
         steering = self.steering
         self._on_show: tuple[object, ...] = ()
         self._is_drawn = True
-        self._files: dict[tuple[str, tuple[str, ...]], Path] = {}
-        """Those with several plates or objects, by their sources' names and choices."""
         self.setup, self.gallery = BreedSetup(), Gallery()
         self.phenotype = BreedPhenotype(self.views, self.background, self.session.worker)
         self._heading, self._title = Caption("heading"), Caption("heading")
@@ -93,6 +76,7 @@ class BreedWorkbench(Workbench):
             self, "Keep turning", self._follow_turning, "Ctrl+T", "rotate-3d-variant", True
         )
         self.turn_action.setChecked(opengl() == "hardware")
+        self.seeding = Seeding(self, self.begin, self.session, self.setup, self.phenotype, banner)
         self.uses = Uses(self, self.exporter, self.session, self.phenotype)
         self.evolve_actions = [
             steering.breed_action,
@@ -116,19 +100,15 @@ class BreedWorkbench(Workbench):
 
         self._tabs_enlarged = False
         self.tabs.currentChanged.connect(self._share_height)
-        self.session.failed.connect(self._show_source)
         self.gallery.inspected.connect(steering.inspect)
         self.gallery.toggled.connect(steering.toggle)
         self.phenotype.printing.export_wanted.connect(self.uses.mesh_action.trigger)
-        self.uses.seed_wanted.connect(lambda load: self.start_afresh(load, "Making a new seed"))
-        self.setup.origin_picked.connect(self.start_from)
-        self.setup.file_wanted.connect(self.ask_for_mesh)
-        self.setup.choice_made.connect(self._choose)
+        self.uses.seed_wanted.connect(
+            lambda load: self.seeding.start_afresh(load, "Making a new seed")
+        )
         self.setup.unit.edited.connect(self._adjust)
         for form in (self.setup.variation, self.setup.detail, *self.phenotype.printing.forms):
             form.edited.connect(self._adjust)
-        for form in (self.setup.up, self.setup.encoding):
-            form.edited.connect(self._change_source)
 
     def _lay_out(self) -> None:
         self.tabs = named(QTabWidget(), "Details")
@@ -153,37 +133,7 @@ class BreedWorkbench(Workbench):
         )
 
     def start_default(self) -> None:
-        self.start_from("fox")
-
-    def ask_for_mesh(self) -> None:
-        if path := dialogs.file_to_open(self, "Open a model", {"3D models": MESH_SUFFIXES}):
-            self.start_from(path)
-
-    def start_from(self, origin: Path | str | None, pick: str = "") -> None:
-        """Of the last object's settings, only the two in plain view carry over."""
-        chosen = self.setup.chosen_variation()
-        recipe = BreedRecipe(variation=Variation(strength=chosen.strength, texture=chosen.texture))
-        label = f"Loading {origin.name}" if isinstance(origin, Path) else "Preparing"
-
-        def opened() -> None:
-            self.setFocus()
-            if isinstance(origin, Path):
-                self._remark_on(origin, is_picked=bool(pick))
-
-        load = partial(load_source, origin, pick=pick)
-        self.begin(partial(_first_gallery, recipe, load), label, opened)
-
-    def start_afresh(
-        self, load: Loader, label: str, then: Callable[[], object] | None = None
-    ) -> None:
-        """From a seed made of the present one, with the present settings."""
-        recipe = BreedRecipe(
-            variation=self.setup.chosen_variation().changed(mirror=None, pull_back=0),
-            printing=self.phenotype.printing.options(),
-        )
-        self.begin(
-            partial(_first_gallery, recipe, load), label, then or self.setFocus, is_work=True
-        )
+        self.seeding.start_from("fox")
 
     def admit(self, genome: Genome, then: Callable[[], object]) -> None:
         """One of another encoding needs the object to start afresh in that."""
@@ -192,7 +142,7 @@ class BreedWorkbench(Workbench):
         if encoding in (None, workspace.layout.encoding) or not workspace.original:
             admit()
         else:
-            self._restart_with({"encoding": encoding}, admit)
+            self.seeding.restart_with({"encoding": encoding}, admit)
 
     def reset_settings(self) -> None:
         usual = Variation(mirror=self.setup.chosen_variation().mirror)
@@ -200,7 +150,7 @@ class BreedWorkbench(Workbench):
             form.show_values(usual)
         self._adjust()
         if self.setup.encoding.values()["encoding"] != Source().encoding:
-            self._restart_with({"encoding": Source().encoding})
+            self.seeding.restart_with({"encoding": Source().encoding})
 
     def painter(self) -> Painter:
         workspace, most = self.phenotype.workspace, tile_faces()
@@ -283,7 +233,7 @@ class BreedWorkbench(Workbench):
     def show_cancelled(self) -> None:
         if self.session.snapshot is None:
             return
-        self._show_source()
+        self.seeding.show_source()
         if not (self._is_drawn or self.views.has("gallery")):
             self._clear_gallery()
             self.banner.say("Cancelled.", offer=("Draw the gallery", self._follow_run))
@@ -297,40 +247,6 @@ class BreedWorkbench(Workbench):
         workspace = cast(BreedRecipe, snapshot.recipe).workspace(snapshot.assets)
         self.phenotype.use(workspace)
         self.views.submit(partial(_notes_on, workspace), self.setup.show_notes, key="notes")
-
-    def _show_source(self) -> None:
-        self.setup.show_source(self.phenotype.workspace.seed.source)
-
-    def _remark_on(self, path: Path, is_picked: bool) -> None:
-        """What the file left open, with the remedy."""
-        seed = self.phenotype.workspace.seed
-        if seed.source.choices:
-            self._files[seed.source.name, seed.source.choices] = path
-            if not is_picked:
-                self.banner.say(seed.source.choice_note, offer=("Choose…", self._offer_choices))
-        elif offer := unit_offer(seed.size_in_file, seed.source):
-
-            def accept() -> None:
-                if self.phenotype.workspace.seed is seed:
-                    self.setup.unit.show_values({"unit": offer.unit})
-                    self._adjust()
-
-            self.banner.say(offer.message, offer=(f"Use {offer.name}", accept))
-
-    def _offer_choices(self) -> None:
-        self.setup.show()
-        self.setup.choices.showPopup()
-
-    def _choose(self, choice: str) -> None:
-        """A project holds only the chosen part, so the file is read again."""
-        source = self.phenotype.workspace.seed.source
-        path = self._files.get((source.name, source.choices))
-        self._show_source()
-        if choice != source.choice and self._may_start_afresh():
-            if not (path and path.exists()):
-                path = dialogs.file_to_open(self, f"Find {source.name}", {"3MF": [".3mf"]})
-            if path:
-                self.start_from(path, choice)
 
     def _clear_gallery(self) -> None:
         self.gallery.show_objects((), (), ())
@@ -375,27 +291,6 @@ class BreedWorkbench(Workbench):
             run.adjust(run.recipe.changed(source=source, **changes))
 
         self.session.command(adjust)
-
-    def _change_source(self) -> None:
-        self._restart_with(self.setup.up.values() | self.setup.encoding.values())
-
-    def _restart_with(
-        self, changes: dict[str, object], then: Callable[[], object] | None = None
-    ) -> None:
-        snapshot = self.session.snapshot
-        if snapshot and isinstance(snapshot.recipe, BreedRecipe) and self._may_start_afresh():
-            source = snapshot.recipe.source.changed(**changes, is_format_1=False)
-            self.start_afresh(
-                lambda _: (mesh_from(snapshot.assets), source), "Starting afresh", then
-            )
-        else:
-            self._show_source()
-
-    def _may_start_afresh(self) -> bool:
-        snapshot = self.session.snapshot
-        question = "This starts the object afresh. What you have bred stays under File ▸ Recent."
-        has_work = snapshot and (snapshot.landmarks or snapshot.favourites)
-        return not has_work or dialogs.agrees(self, question, "Start afresh")
 
     def _share_height(self) -> None:
         """The network needs the larger share, as does Print in a low window."""

@@ -53,7 +53,7 @@ def open_file(pages: Pages, path: Path) -> None:
     if suffix == SUFFIX or (suffix not in file_kinds()[_ANY] and _is_project(path)):
         _open_project(pages, path.absolute())
     elif suffix in MESH_SUFFIXES:
-        pages.with_breed(lambda breed: breed.start_from(path))
+        pages.with_breed(lambda breed: breed.seeding.start_from(path))
     elif suffix == ".json":
         pages.worker.submit(
             lambda _: _read_json(path), lambda found: _use_json(pages, found), label=label

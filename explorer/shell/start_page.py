@@ -110,7 +110,7 @@ class StartPage(QWidget):
         )
 
     def _breed(self, starter: str | None) -> None:
-        self.breed_wanted.emit(lambda breed: breed.start_from(starter))
+        self.breed_wanted.emit(lambda breed: breed.seeding.start_from(starter))
 
     def _show_bred(self, name: str) -> None:
         make = partial(bred_example, name)

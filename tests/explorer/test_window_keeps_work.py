@@ -27,7 +27,7 @@ def snapshot(workbench):
 
 
 def start_another_object(window):
-    window.pages.breed.start_from("vase")
+    window.pages.breed.seeding.start_from("vase")
     settle(window)
     assert snapshot(window.pages.breed).recipe.title == "Vase"
 
