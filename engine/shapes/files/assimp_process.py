@@ -1,6 +1,6 @@
 """Reads OBJ, PLY, OFF and text STL with Assimp. It is a script, for a process of its own.
 
-Arguments: the file, and a folder, where it leaves `found.json` and an .npz for each mesh.
+Arguments: the file, and a folder, where it leaves an .npz and a material's name for each mesh.
 Assimp is tolerant of how files are written, but can crash on a damaged one and holds the GIL.
 """
 
@@ -14,7 +14,6 @@ from typing import Any
 import assimp_py
 import numpy as np
 
-_LIBRARY = "materials.mtl"
 _OBJ_NOT_SURFACE = re.compile(
     r"\n(?:[lp]|mtllib|f(?:[ \t]+[^\s\\]+){0,2}(?=\n))(?:[ \t].*|(?=\n))| #.*"
 )
@@ -26,7 +25,7 @@ _FAR = 4
 """Further than this many sizes from the origin, Assimp's single precision loses detail."""
 
 
-def _copy_text(source: Path, copy: Path, change: Callable[[str], str], head: str = "") -> None:
+def _copy_text(source: Path, copy: Path, change: Callable[[str], str]) -> None:
     """As UTF-8, with plain line ends and no indentation."""
     with source.open("rb") as file:
         encoding = json.detect_encoding(file.read(4))
@@ -34,7 +33,6 @@ def _copy_text(source: Path, copy: Path, change: Callable[[str], str], head: str
         source.open(encoding=encoding, errors="replace") as text,
         copy.open("w", encoding="utf-8", newline="\n") as out,
     ):
-        out.write(head)
         while lines := text.readlines(2**20):
             out.write(change("\n".join(filter(None, map(str.strip, lines))) + "\n"))
 
@@ -68,16 +66,11 @@ def _read_obj(path: Path, copy: Path) -> tuple[Any, list[np.ndarray]]:
         x, y, z = (float(number) - at for number, at in zip(vertex.groups(), shift, strict=True))
         return f"v {x:.9g} {y:.9g} {z:.9g}"
 
-    _copy_text(path, copy, surface, f"mtllib {_LIBRARY}\n")
+    _copy_text(path, copy, surface)
     if _is_far(scene := _scene(copy)):
         origin += _rows(scene.meshes[0].vertices, scene.meshes[0].num_vertices)[0]
         shift = origin.tolist()
-        _copy_text(
-            path,
-            copy,
-            lambda text: _OBJ_VERTEX.sub(near_origin, surface(text)),
-            f"mtllib {_LIBRARY}\n",
-        )
+        _copy_text(path, copy, lambda text: _OBJ_VERTEX.sub(near_origin, surface(text)))
         scene = _scene(copy)
     return scene, [_rows(mesh.vertices, mesh.num_vertices) + origin for mesh in scene.meshes]
 
@@ -114,8 +107,8 @@ def main(path: Path, folder: Path) -> None:
         if mesh.colors:
             arrays["colours"] = _rows(mesh.colors[0], count)
         np.savez(folder / f"{number}.npz", **arrays)
-    found = {"materials": scene.materials, "material_of": [m.material_index for m in scene.meshes]}
-    (folder / "found.json").write_text(json.dumps(found))
+    names = [scene.materials[mesh.material_index].get("NAME", "") for mesh in scene.meshes]
+    (folder / "materials.json").write_text(json.dumps(names))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from engine.shapes.files.ply import read_ply
 from engine.shapes.files.three_mf.reading import read_3mf
 from engine.shapes.settings import MESH_SUFFIXES, USUAL_UP, Source
 from engine.shapes.solids.mesh import Mesh, welded
+from engine.shapes.solids.shells import stitched
 
 STL_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
 _SIGNATURES = {
@@ -103,10 +104,11 @@ def _checked(mesh: Mesh, progress: Progress) -> Mesh:
     if not np.take((np.abs(mesh.vertices) < 1e30).all(axis=1), mesh.faces).all():
         raise UserError("some vertices are NaN or infinite.")
     progress(0.0)
-    mesh = welded(mesh, progress)
+    mesh = welded(mesh, stage(progress, 0, 0.9))
     if not len(mesh.faces):
         raise UserError("every triangle is collapsed to a line or a point.")
-    return mesh
+    progress(0.9)
+    return stitched(mesh)
 
 
 def _binary_facets(path: Path, head: bytes) -> int:

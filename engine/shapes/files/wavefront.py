@@ -7,9 +7,10 @@ import numpy as np
 
 from engine.files import file_safe, is_stream, real, replacing
 from engine.progress import Progress, stage
+from engine.shapes.files.mtl import material_text
 from engine.shapes.files.rows import write_rows
 from engine.shapes.solids.corners import vertex_of_wedges
-from engine.shapes.solids.finish import Finish
+from engine.shapes.solids.finish import Finish, Texture
 from engine.shapes.solids.mesh import Mesh
 
 
@@ -50,18 +51,16 @@ def _name(finish: Finish, material: int) -> str:
 
 
 def _write_library(finish: Finish, model: Path) -> str:
-    palette, lines, stem = finish.palette, [], file_safe(model.stem)
-    for material in np.unique(finish.material_of[finish.material_of >= 0]):
-        red, green, blue, alpha = palette.colours[material]
-        lines += [f"newmtl {_name(finish, material)}", f"Kd {red:.4g} {green:.4g} {blue:.4g}"]
-        lines += [f"d {alpha:.4g}", "illum 1"]
-        bumps = palette.materials[material].get("normalTexture", {}).get("index", -1)
-        for key, place in (("map_Kd", palette.texture_of[material]), ("norm", bumps)):
-            if place >= 0:
-                texture = palette.textures[place]
-                suffix = texture.kind.replace("jpeg", "jpg")
-                lines.append(f"{key} {_beside(model, stem, suffix, texture.content)}")
-    return _beside(model, stem, "mtl", "\n".join([*lines, ""]).encode())
+    stem = file_safe(model.stem)
+
+    def file_of(texture: Texture) -> str:
+        return _beside(model, stem, texture.kind.replace("jpeg", "jpg"), texture.content)
+
+    text = "".join(
+        f"newmtl {_name(finish, place)}\n{material_text(finish.palette, place, file_of)}"
+        for place in np.unique(finish.material_of[finish.material_of >= 0])
+    )
+    return _beside(model, stem, "mtl", text.encode(errors="replace"))
 
 
 def _beside(model: Path, stem: str, suffix: str, content: bytes) -> str:

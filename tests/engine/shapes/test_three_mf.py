@@ -169,3 +169,26 @@ def test_a_slicer_reads_what_is_written(tmp_path):
     write_3mf(mesh_of(BLOCK), 10.0, tmp_path / "a.3mf")
     info = slicer_info(tmp_path / "a.3mf")
     assert needs_no_repair(info) and float(info["size_z"]) == 300
+
+
+@pytest.mark.parametrize(("second", "colours"), [(2, [[0, 0, 1, 1], [1, 0, 0, 1]]), (1, None)])
+def test_parts_in_several_filaments_have_their_colours(tmp_path, second, colours):
+    both = group(2, 'objectid="1"', 'objectid="1" transform="1 0 0 0 1 0 0 0 1 50 0 0"')
+    settings = {
+        "Metadata/model_settings.config": '<config><object id="2"><part id="1"/><part id="1">'
+        f'<metadata key="extruder" value="{second}"/></part></object></config>',
+        "Metadata/project_settings.config": '{ "filament_colour": ["#0000FF",\n"#FF0000"]}',
+    }
+    path = packed(tmp_path, model(solid() + both, '<item objectid="2"/>'), settings)
+    finish = read_mesh(path)[0].finish
+    assert (finish and np.unique(finish.colours, axis=0).tolist()) == colours
+
+
+def test_one_mesh_can_be_a_body_and_a_negative_part(tmp_path):
+    both = group(2, 'objectid="1"', 'objectid="1" transform="1 0 0 0 1 0 0 0 1 5 5 5"')
+    parts = '<part id="1" subtype="normal_part"/><part id="1" subtype="negative_part"/>'
+    settings = {
+        "Metadata/model_settings.config": f'<config><object id="2">{parts}</object></config>'
+    }
+    path = packed(tmp_path, model(solid() + both, '<item objectid="2"/>'), settings)
+    assert read_mesh(path)[0].volume == pytest.approx(6000 - 5 * 15 * 25)

@@ -71,6 +71,7 @@ def write_glb(mesh: Mesh, is_closed: bool, path: Path) -> None:
         if material >= 0 or (finish.colours is None and not is_closed):
             primitives[-1]["material"] = len(materials)
             own = finish.palette.materials[material] if material >= 0 else plain_material("plain")
+            own = {key: value for key, value in own.items() if key != "extras"}
             materials.append(own | ({} if is_closed else {"doubleSided": True}))
     textures = finish.palette.textures
     images = [

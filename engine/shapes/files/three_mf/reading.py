@@ -3,7 +3,6 @@
 Damage raises whatever it leads to, and a limit a `UserError`.
 """
 
-from collections import defaultdict
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -13,7 +12,7 @@ from engine.errors import UserError
 from engine.shapes.files.contents import Contents
 from engine.shapes.files.three_mf.model import Instance, Model
 from engine.shapes.files.three_mf.package import MILLIMETRES_PER_UNIT, Package
-from engine.shapes.files.three_mf.slicers import Project, Role
+from engine.shapes.files.three_mf.slicers import Project, Role, Use
 from engine.shapes.solids.mesh import Mesh, together, welded
 from engine.shapes.solids.repair import subtracted
 
@@ -34,7 +33,7 @@ def read_3mf(path: Path, pick: str = "") -> Contents:
     printed = [
         place
         for place, item in enumerate(model.build)
-        if item.is_printable and project.own_role(item.of) is Role.BODY
+        if item.is_printable and project.own_use(item.of).role is Role.BODY
     ]
     if model.build and not printed:
         raise UserError("every object in it is a support, a modifier or marked as not printable.")
@@ -43,12 +42,16 @@ def read_3mf(path: Path, pick: str = "") -> Contents:
     if choice is None:
         raise UserError(f"it has no {pick}; it has {', '.join(list(choices)[:12])}.")
     with np.errstate(all="ignore"):  # the caller refuses what is not finite
-        volumes = [_volumes(model.build[place], project) for place in choices[choice]]
-        mesh = together([_printed(each) for each in volumes])
-    notes = []
-    if any(Role.HELPER in each for each in volumes) or len(printed) < len(model.build):
+        items = [_volumes(model.build[place], project) for place in choices[choice]]
+        uses = {use for volumes in items for _, use in volumes}
+        # A project in one filament is drawn like any plain model.
+        if len({use.filament or 1 for use in uses if use.role is Role.BODY}) > 1:
+            items = [[(project.painted(m, use.filament), use) for m, use in each] for each in items]
+        mesh = together([_printed(volumes) for volumes in items])
+    notes, roles = [], {use.role for use in uses}
+    if Role.HELPER in roles or len(printed) < len(model.build):
         notes.append("Modifiers, supports and unprintable objects were left out.")
-    if any(Role.HOLE in each for each in volumes):
+    if Role.HOLE in roles:
         notes.append("Negative parts were subtracted.")
     offered = tuple(choices) if len(choices) > 1 else ()
     return Contents(mesh, MILLIMETRES_PER_UNIT[model.unit], tuple(notes), offered, choice)
@@ -69,23 +72,23 @@ def _choices(model: Model, project: Project, printed: list[int]) -> dict[str, li
     return choices
 
 
-def _volumes(item: Instance, project: Project) -> dict[Role, list[Mesh]]:
+def _volumes(item: Instance, project: Project) -> list[tuple[Mesh, Use]]:
     """Each in its place."""
-    found, waiting = defaultdict(list), [(item.of, item.transform, Role.BODY)]
+    found, waiting = [], [(item.of, item.transform, project.own_use(item.of))]
     while waiting:
-        key, transform, role = waiting.pop()
-        for mesh, own in project.volumes(key):
-            placed = mesh.transformed(transform[:3], transform[3])
-            found[own if role is Role.BODY else role].append(placed)
-        for component, own in reversed(project.components(key)):
+        key, transform, outer = waiting.pop()
+        for mesh, use in project.volumes(key):
+            found.append((mesh.transformed(transform[:3], transform[3]), use.within(outer)))
+        for component, use in reversed(project.components(key)):
             combined = component.transform @ transform[:3]
             combined[3] += transform[3]
-            waiting.append((component.of, combined, own if role is Role.BODY else role))
-    return dict(found)
+            waiting.append((component.of, combined, use.within(outer)))
+    return found
 
 
-def _printed(volumes: dict[Role, list[Mesh]]) -> Mesh:
-    body, holes = together(volumes.get(Role.BODY, [])), volumes.get(Role.HOLE, [])
+def _printed(volumes: list[tuple[Mesh, Use]]) -> Mesh:
+    body = together([mesh for mesh, use in volumes if use.role is Role.BODY])
+    holes = [mesh for mesh, use in volumes if use.role is Role.HOLE]
     if not (holes and len(body.faces)):
         return body
     if not all(np.isfinite(mesh.vertices).all() for mesh in (body, *holes)):
