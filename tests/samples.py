@@ -95,7 +95,8 @@ def painted_ball():
     body, picture = ball(10).apply_scale([1, 2, 1.5]), Image.new("RGB", (8, 8), "blue")
     picture.paste("red", (0, 0, 8, 4))
     uvs = 0.5 + 0.45 * body.vertices[:, :2] / [10, 20]
-    material = trimesh.visual.material.PBRMaterial(baseColorTexture=picture, normalTexture=picture)
+    flat = Image.new("RGB", (2, 2), (128, 128, 255))
+    material = trimesh.visual.material.PBRMaterial(baseColorTexture=picture, normalTexture=flat)
     body.visual = trimesh.visual.TextureVisuals(uvs, material)
     return body
 

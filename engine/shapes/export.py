@@ -14,7 +14,7 @@ from engine.shapes.files.writing import write_mesh
 from engine.shapes.placing import UPRIGHT
 from engine.shapes.printability import Body, body_of, resampled
 from engine.shapes.seed import Seed
-from engine.shapes.settings import EXPORT_SUFFIXES, USUAL_UP, ExportOptions
+from engine.shapes.settings import EXPORT_SUFFIXES, MILLIMETRES, USUAL_UP, ExportOptions
 from engine.shapes.solids.mesh import Mesh, unit
 from engine.shapes.workspace import Workspace
 
@@ -71,9 +71,9 @@ def _placed(
     """In the file's coordinates, and the millimetres in their unit."""
     source, notes = seed.source, []
     if suffix == source.format and options.height is None:
-        mesh, millimetres = seed.in_own_coordinates(body.mesh), source.millimetres
-        if source.unit != "mm":
-            notes.append(f"Like the original it is in {source.unit}; 3MF, or a height, gives mm.")
+        mesh, millimetres = seed.in_own_coordinates(body.mesh), source.millimetres_per_unit
+        if source.unit != "mm":  # the next program would no more know the unit than this one did
+            mesh = mesh.transformed(np.eye(3) * MILLIMETRES[source.unit])
     else:
         mesh, millimetres = seed.upright(body.mesh), 1000.0 if suffix == ".glb" else 1.0
         scale, foot = body.millimetres / seed.millimetres / millimetres, np.zeros(3)

@@ -10,7 +10,7 @@ import numpy as np
 from engine.progress import Progress, stage, unwatched
 from engine.shapes.solids.corners import shaded
 from engine.shapes.solids.mesh import Mesh
-from engine.shapes.solids.repair import Repaired, repaired
+from engine.shapes.solids.repair import SHEETS_NOTE, Repaired, repaired
 from engine.shapes.solids.shells import shells_of
 from engine.shapes.solids.simplifying import simplified
 from engine.shapes.solids.solid import Solid
@@ -21,6 +21,7 @@ DEBRIS_SHARE = 0.03
 """A part is small if it has less than this share of the volume."""
 _FAITHFUL = 0.9
 """The IoU with the solid that a repair must reach."""
+_CHECKED_AT = 59
 _SLIGHT = 0.03
 """A repair that changes the area by less is not checked."""
 _SIMPLIFIED_SHARE = 0.4
@@ -50,8 +51,12 @@ class Original:
                 return result
             if not mended.is_watertight:
                 return None
-            is_slight = abs(mended.face_areas.sum() / before.face_areas.sum() - 1) < _SLIGHT
-            return result if is_slight or self._solid.overlap(mended) > _FAITHFUL else None
+            growth = mended.face_areas.sum() / before.face_areas.sum() - 1
+            # A sheet suggests no solid, so the more of it there is, the less that can tell.
+            least = _FAITHFUL - 2 * growth * (SHEETS_NOTE in result.notes)
+            if abs(growth) < _SLIGHT or least <= 0:
+                return result
+            return result if self._solid.overlap(mended, _CHECKED_AT) > least else None
 
         return self.once("repaired", make)
 

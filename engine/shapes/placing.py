@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, QhullError
 
-from engine.shapes.settings import MILLIMETRES, Source, Unit, Up
+from engine.shapes.settings import MILLIMETRES, USUAL_UP, Source, Unit, Up
 from engine.shapes.solids.mesh import Mesh, Points
 
 UPRIGHT: dict[Up, list[list[int]]] = {
@@ -18,6 +18,8 @@ UPRIGHT: dict[Up, list[list[int]]] = {
 
 _CONTACT_SHARE = 0.008
 """Whatever is within this share of the height from the bottom touches the bed."""
+_STEADY = 0.06
+"""A `balance` that a round side never has."""
 _SMALLEST_LIKELY = 8.0
 _UNIT_NAMES = {"cm": "centimetres", "m": "metres", "in": "inches"}
 
@@ -48,24 +50,32 @@ def likely_up(mesh: Mesh, usual: Up) -> Up:
     """Programs disagree between y and z. The format's `usual` one stands unless the model plainly
     cannot stand on it, and has a flat base on the other or rests on zero there."""
     other: Up = "y" if usual == "z" else "z"
-    areas, size = mesh.face_areas, mesh.size
+    areas, sides = mesh.face_areas, np.ptp(mesh.bounds, axis=0)
     centre = areas @ mesh.vertices[mesh.faces[:, 0]] / (areas.sum() or 1.0)
 
-    def footing(up: Up) -> tuple[float, bool, bool]:
+    def footing(up: Up) -> tuple[float, float, bool]:
         turn = np.array(UPRIGHT[up], float).T
         points = mesh.vertices @ turn
         footprint = np.ptp(points[:, 0]) * np.ptp(points[:, 1]) or np.inf
         return (
             sole_area(points[:, 2], mesh.faces, areas, 0.02) / footprint,
-            balance(points, centre @ turn) > 0,
-            abs(points[:, 2].min()) < 2e-3 * size,
+            balance(points, centre @ turn),
+            abs(points[:, 2].min()) < 2e-3 * sides.max(),
         )
 
-    sole, is_steady, is_on_zero = footing(usual)
-    if is_on_zero or (is_steady and sole > 0.05):
+    sole, margin, is_on_zero = footing(usual)
+    lies_flat = sides["xyz".index(usual)] < 0.3 * np.median(sides)
+    if is_on_zero or lies_flat or margin > _STEADY:
         return usual
-    other_sole, is_steady, is_on_zero = footing(other)
-    return other if is_steady and (is_on_zero or other_sole > max(0.08, 3 * sole)) else usual
+    other_sole, margin, is_on_zero = footing(other)
+    has_base = other_sole > max(0.08, 3 * sole)
+    return other if margin > _STEADY and (is_on_zero or has_base) else usual
+
+
+def up_note(source: Source) -> str:
+    """Empty unless `likely_up` departed from the format."""
+    is_usual = source.up == USUAL_UP.get(source.format, source.up)
+    return "" if is_usual else f"It stands on its {source.up} axis, so that was taken for up."
 
 
 def mirror_overlap(inside: NDArray[np.bool_], axis: int) -> float:
@@ -98,7 +108,8 @@ def unit_offer(size: float, source: Source) -> UnitOffer | None:
     if not source.lacks_unit or source.unit != "mm" or size >= _SMALLEST_LIKELY:
         return None
     # Scans are in metres, machined parts in inches, and the rest at whatever size looked right.
-    unit: Unit = "m" if size < 0.5 else "in" if source.format == ".stl" or size < 3 else "cm"
+    is_part = source.format == ".stl"
+    unit: Unit = "m" if size < (0.5 if is_part else 2.5) else "in" if is_part else "cm"
     name = _UNIT_NAMES[unit]
     return UnitOffer(
         unit,

@@ -125,7 +125,8 @@ def body_of(
     else:
         mesh = mesh._replace(finish=None)
     sculpture = workspace.sculpture(genome, mesh, detail, stage(progress, 0.3, 0.6))
-    sculpture.untangle(stage(progress, 0.6, 0.9))
+    if not sculpture.untangle(stage(progress, 0.6, 0.9)) and is_solid:
+        notes = [*notes, "Some faces that touch or cross in the original overlap a little more."]
     mesh = sculpture.finished() if finished else sculpture.bare
     if options.flat_base:
         low, high = mesh.bounds[:, 2]

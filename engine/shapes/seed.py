@@ -220,8 +220,8 @@ class Seed:
         _, parts, count = self.at(resolution)
         if count > self._pieces or solid.is_missed_by(parts):
             notes.append(
-                f"Some thin parts are lost or broken at resolution {resolution}. "
-                "Sculpt keeps them, if it is not resampled."
+                f"Some thin parts are lost or broken at resolution {resolution}."
+                + " The Sculpt encoding keeps them." * (self.source.encoding != "sculpt")
             )
         return notes
 

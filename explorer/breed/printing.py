@@ -42,6 +42,7 @@ class PrintPanel(QWidget):
     def show_check(self, check: Printability | None) -> None:
         if check is None:
             self.verdict.setText("Checking…")
+            self._notes.clear()
             return
         thin, measures, options = check.thin_share, check.measures, self.options()
         base = "a larger flat base" if options.flat_base else "a flat base"

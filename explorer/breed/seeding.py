@@ -10,8 +10,8 @@ from engine.progress import Progress, stage
 from engine.projects.recipes import BreedRecipe
 from engine.projects.run import Run
 from engine.shapes.assets import assets_of, mesh_from
-from engine.shapes.placing import unit_offer
-from engine.shapes.settings import MESH_SUFFIXES, Source, Variation
+from engine.shapes.placing import unit_offer, up_note
+from engine.shapes.settings import MESH_SUFFIXES, USUAL_UP, Source, Variation
 from engine.shapes.solids.mesh import Mesh
 from engine.shapes.sources import load_source
 from explorer.breed.phenotype import BreedPhenotype
@@ -99,7 +99,11 @@ class Seeding:
                     self._setup.unit.show_values({"unit": offer.unit})
                     self._setup.unit.edited.emit()
 
-            self._banner.say(offer.message, offer=(f"Use {offer.name}", accept))
+            message = f"{up_note(seed.source)} {offer.message}".strip()
+            self._banner.say(message, offer=(f"Use {offer.name}", accept))
+        elif note := up_note(seed.source):
+            usual = USUAL_UP[seed.source.format]
+            self._banner.say(note, offer=(f"Use {usual}", lambda: self.restart_with({"up": usual})))
 
     def _offer_choices(self) -> None:
         self._setup.show()

@@ -49,7 +49,9 @@ _LOW = 520
 def _notes_on(workspace: Workspace, progress: Progress) -> list[str]:
     seed = workspace.seed
     if workspace.sculpts:
-        return list(seed.source.notes)
+        is_open = bool(seed.solid and seed.solid.has_holes)
+        closed = "It is open. An STL or 3MF of it is closed, as the Print tab shows."
+        return [*seed.source.notes, *[closed] * is_open]
     seed.at(workspace.resolution, progress)
     return [*seed.source.notes, *seed.notes(workspace.resolution)]
 

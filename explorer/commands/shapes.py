@@ -15,9 +15,9 @@ from engine.projects.project_file import SUFFIX
 from engine.projects.recipes import BreedRecipe, fresh_seed
 from engine.projects.run import Run
 from engine.shapes.export import check_suffix, export_object
-from engine.shapes.placing import unit_offer
+from engine.shapes.placing import unit_offer, up_note
 from engine.shapes.seed import Seed, assets_of
-from engine.shapes.settings import USUAL_UP, Encoding, ExportOptions, Source, Unit, Up, Variation
+from engine.shapes.settings import Encoding, ExportOptions, Source, Unit, Up, Variation
 from engine.shapes.solids.mesh import Mesh
 from engine.shapes.sources import load_source
 from engine.studies import shape_experiments as experiments
@@ -114,8 +114,8 @@ def breed(
         pick = f"object {part}" if part is not None else f"plate {plate}" * (plate is not None)
         model, source = load_source(mesh, stage(bar, 0, 0), pick)
         remarks = _remarks(model, source, unit, bool(pick), height)
-        if not up and source.up != USUAL_UP.get(source.format, source.up):
-            remarks.append(f"It stands on its {source.up} axis, which was taken for up; see --up.")
+        if not up and up_note(source):
+            remarks.append(f"{up_note(source)} --up gives another.")
         source = source.changed(
             encoding=encoding, up=up or source.up, unit=unit if unit and source.lacks_unit else "mm"
         )

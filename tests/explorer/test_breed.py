@@ -298,3 +298,14 @@ def test_a_genome_of_another_encoding_brings_that_encoding(window, breed, tmp_pa
         change()
         settle(window)
         assert (pixels(breed.phenotype.viewer) != before).mean() > 0.002
+
+
+def test_export_takes_a_number_that_is_still_being_typed(window, breed, answer, tmp_path):
+    breed.tabs.setCurrentIndex(1)
+    settle(window)
+    click(breed.network.graph, breed.network.graph.centre_of(3))
+    breed.network.editor.bias.box.setFocus()
+    path = answer(tmp_path / "typed.stl")
+    press("Ctrl+A", "0", ".", "3", "Ctrl+E")
+    settle(window)
+    assert path.exists() and breed.desk.genome.nodes[3].bias == 0.3

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QEvent, QObject, QRegularExpression, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
+from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -20,9 +20,9 @@ from superqt.utils import signals_blocked
 
 from engine.settings import Settings, in_words
 from widgets.common.controls import STRETCH, column, label, row, slider
+from widgets.common.keys import is_window_shortcut
 
 _LARGEST_SPIN = 2**31
-_SHORTCUT_KEYS = set(map(ord, "DEKU"))
 
 
 class _Editor(NamedTuple):
@@ -76,13 +76,7 @@ class SettingsForm(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The wheel scrolls the panel; it never changes a setting that the pointer passes over.
         Nor does a number take the window's shortcuts for editing keys of its own."""
-        is_shortcut = (
-            isinstance(event, QKeyEvent)
-            and event.type() == QEvent.Type.ShortcutOverride
-            and event.modifiers() == Qt.KeyboardModifier.ControlModifier
-            and event.key() in _SHORTCUT_KEYS
-        )
-        if is_shortcut or event.type() == QEvent.Type.Wheel:
+        if is_window_shortcut(event) or event.type() == QEvent.Type.Wheel:
             event.ignore()
             return True
         return False

@@ -2,7 +2,7 @@
 
 import sys
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
 IS_MAC = sys.platform == "darwin"
@@ -61,3 +61,13 @@ def is_shifted(event: QKeyEvent) -> bool:
 
 def is_enter(event: QKeyEvent) -> bool:
     return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat()
+
+
+def is_window_shortcut(event: QEvent) -> bool:
+    """Whether a text box is about to take one of the window's shortcuts as an editing key."""
+    return (
+        isinstance(event, QKeyEvent)
+        and event.type() == QEvent.Type.ShortcutOverride
+        and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+        and event.key() in map(ord, "DEKU")
+    )

@@ -1,6 +1,6 @@
 """Controls for the selected node or link, beside a picture of what the node computes."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QWidget
 from superqt.utils import signals_blocked
@@ -8,6 +8,7 @@ from superqt.utils import signals_blocked
 from engine.cppn.genome import ACTIVATIONS, Genome, Link, Node
 from widgets.common.controls import Caption, column, label, named, row, slider
 from widgets.common.images import Picture
+from widgets.common.keys import is_window_shortcut
 from widgets.network.graph import Gene
 
 _NOTCHES = 1000
@@ -29,6 +30,7 @@ class NumberDial(QWidget):
         self.box.setKeyboardTracking(False)
         self.box.setRange(-1e9, 1e9)
         self.box.setFixedWidth(72)
+        self.box.installEventFilter(self)
         self.slider.setMinimumWidth(44)
         self.slider.valueChanged.connect(lambda notch: self._move(notch / _NOTCHES * self._reach))
         self.slider.sliderReleased.connect(self.settled)
@@ -45,6 +47,12 @@ class NumberDial(QWidget):
                 while self._reach < 1.25 * abs(value) < 1e9:
                     self._reach *= 2
                 self.slider.setValue(round(max(-1, min(1, value / self._reach)) * _NOTCHES))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if is_shortcut := is_window_shortcut(event):
+            self.box.interpretText()  # what was typed is what is exported
+            event.ignore()
+        return is_shortcut
 
     def _move(self, value: float) -> None:
         self.moved.emit(value)

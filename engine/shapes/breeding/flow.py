@@ -29,7 +29,8 @@ _STRAIN_PER_STEP, _MOST_STEPS = 0.6, 16
 """A step that strains by less than about 0.7 cannot fold. A faster flow is slowed down."""
 _MOVE_FADE, _RELIEF_FADE = 0.15, 0.02
 """The heights over which vertical motion fades out toward a flat base."""
-_FASTEST = 50.0
+_FASTEST, _DEEPEST_RELIEF = 50.0, 0.5
+"""Limits on the outputs. A deeper relief would press facing walls together."""
 _NUDGE = 0.004
 _PROBES = np.random.default_rng(0).uniform(-0.9, 0.9, (400, 3))
 
@@ -118,7 +119,8 @@ def _velocity(stage: Stage, places: Block, slots: Block, out: Block) -> None:
     """Of the (3, n) `places`."""
     fill_inputs(places, stage.mirrored, slots)
     compute(stage.network, stage.nodes, slots)
-    is_relief, speed, fastest = len(stage.outputs) == 1, f32(stage.speed), f32(_FASTEST)
+    is_relief, speed = len(stage.outputs) == 1, f32(stage.speed)
+    fastest = f32(_DEEPEST_RELIEF if is_relief else _FASTEST)
     for axis in range(3):
         velocity, value = out[axis], slots[stage.outputs[0 if is_relief else axis]]
         if is_relief:

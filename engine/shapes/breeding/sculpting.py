@@ -18,7 +18,7 @@ from engine.shapes.solids.vectors import area_of, cross, dot, minus, row
 
 Flags = NDArray[np.bool_]
 
-_ROUNDS, _UNTANGLINGS = 14, 8
+_ROUNDS, _UNTANGLINGS = 14, 10
 _SAMPLE_SPACING = 0.045
 """Along a long edge, so that ribs cannot hide between the samples."""
 _LEAST_BOW = 1e-5
@@ -71,24 +71,24 @@ class Sculpture:
             self.moved, rest.faces, finish._replace(normals=unit(normals).astype(np.float32))
         )
 
-    def untangle(self, progress: Progress = unwatched) -> None:
+    def untangle(self, progress: Progress = unwatched) -> bool:
         """Two walls that are nearer than the tolerance can cross where edges cut corners,
         and a sliver can fold over its neighbour. Those faces are split until they do not, unless
-        the seed's own already crossed."""
+        the seed's own already crossed. Returns whether that worked."""
         if self._flow.is_still:
-            return
+            return True
         already, fewest, allowed = None, np.inf, 1.5 * len(self._origins) + 20_000
         for done in range(_UNTANGLINGS):
             crossing = crossing_faces(self.bare, stage(progress, min(done, 0.9), 0.9))
             _mark_folds(self.rest.vertices, self.moved, self.rest.faces, self._edges, crossing)
             if not crossing.any():
-                return
+                return True
             if already is None:
                 already = crossing_faces(self._seed, stage(progress, 0.9, 0.9))
             count = (crossing := crossing & ~already[self._origins]).sum()
             # Walls that touch cannot be parted, however finely they are split.
             if not count or count > 4 * fewest + 50 or len(self._origins) + 2 * count > allowed:
-                return
+                return not count
             fewest = min(fewest, count)
             sides = self._edges.of_faces[crossing]
             lengths = np.linalg.norm(
@@ -97,6 +97,7 @@ class Sculpture:
             marked = np.zeros(len(self._edges.ends), bool)
             marked[sides[lengths > 0.7 * lengths.max(axis=1, keepdims=True)]] = True
             self._refine(self._split(marked), stage(progress, 0.9, 0.9))
+        return False
 
     def _refine(self, changed: Flags, progress: Progress) -> None:
         """The edges of the other faces are known to be good."""

@@ -12,12 +12,15 @@ from numpy.typing import NDArray
 from engine.progress import Progress, unwatched
 from engine.shapes.solids.corners import carried
 from engine.shapes.solids.mesh import Faces, Mesh, Points, together, unit
-from engine.shapes.solids.shells import clusters_of, oriented, rims_of, shells_of
+from engine.shapes.solids.shells import Labels, clusters_of, oriented, rims_of, shells_of
 
-_SHEET_THICKNESS = 0.004
+_SHEET_THICKNESS = 0.01
 """Of the mesh's size."""
 _FLAT = 1e-4
-"""A patch is a sheet if, capped, it would hold less than this × its area^1.5."""
+"""A patch is flat if, capped, it would hold less than this × its area^1.5."""
+_SLIVER = 2e-5
+"""Of the mesh's size: the mean thickness of a shell that is only a join's rounding."""
+SHEETS_NOTE = "Sheets with no thickness were given some."
 _BOX = np.array(
     [[0, 1, 3], [0, 3, 2], [4, 6, 7], [4, 7, 5], [0, 4, 5], [0, 5, 1],
      [2, 3, 7], [2, 7, 6], [0, 2, 6], [0, 6, 4], [1, 5, 7], [1, 7, 3]], np.int32
@@ -35,7 +38,7 @@ def repaired(mesh: Mesh, progress: Progress = unwatched) -> Repaired:
     notes, is_watertight = [], mesh.is_watertight
     if not is_watertight:
         for mend, note in (
-            (_with_thick_sheets, "Sheets with no thickness were given a little."),
+            (_with_thick_sheets, SHEETS_NOTE),
             (_capped, "Holes in the original were capped."),
         ):
             progress(0.1)
@@ -53,7 +56,7 @@ def repaired(mesh: Mesh, progress: Progress = unwatched) -> Repaired:
         notes.append("Overlapping shells were joined.")
     elif is_watertight and np.isclose(union.volume(), mesh.volume):
         return Repaired(mesh, notes)
-    return Repaired(_mesh_of(union, mesh), notes)
+    return Repaired(_without_slivers(_mesh_of(union, mesh)), notes)
 
 
 def subtracted(body: Mesh, holes: Sequence[Mesh]) -> Mesh:
@@ -103,16 +106,16 @@ def _with_thick_sheets(mesh: Mesh) -> Mesh:
     cluster, areas = clusters_of(mesh), mesh.face_areas + 1e-300
     area, corners = np.bincount(cluster, areas), mesh.vertices[mesh.faces[:, 0]]
     centres = np.column_stack([np.bincount(cluster, areas * axis) / area for axis in corners.T])
-    is_flat = np.bincount(cluster, np.abs(mesh.cone_volumes(centres[cluster]))) < _FLAT * area**1.5
-    facing = np.column_stack([np.bincount(cluster, axis) for axis in mesh.vector_areas.T])
-    is_sheet = (is_flat & (np.linalg.norm(facing, axis=1) > 0.9 * area))[cluster]
+    cones = mesh.cone_volumes(centres[cluster])
+    facing = np.array([np.bincount(cluster, axis) for axis in mesh.vector_areas.T], float).T
+    is_one_sided = np.linalg.norm(facing, axis=1) > 0.5 * area
+    is_flat = np.bincount(cluster, np.abs(cones)) < _FLAT * area**1.5
+    is_sheet = (is_one_sided & (is_flat | _crosses_its_cap(mesh, cluster, facing)))[cluster]
     if not is_sheet.any():
         return mesh
     sheets = mesh.only(is_sheet).without_spare_vertices()
     backward = np.empty_like(sheets.vertices)
-    backward[sheets.faces] = (
-        -unit(facing.astype(float))[cluster[is_sheet], None] * _SHEET_THICKNESS * mesh.size
-    )
+    backward[sheets.faces] = -unit(facing)[cluster[is_sheet], None] * _SHEET_THICKNESS * mesh.size
     (tails, heads), count = rims_of(sheets), len(sheets.vertices)
     added = [
         sheets.faces[:, ::-1] + count,
@@ -123,6 +126,35 @@ def _with_thick_sheets(mesh: Mesh) -> Mesh:
     vertices = np.vstack([sheets.vertices, sheets.vertices + backward])
     slabs = _with_faces(sheets, vertices, np.vstack(added), origins)
     return together([mesh.only(~is_sheet).without_spare_vertices(), slabs])
+
+
+def _crosses_its_cap(mesh: Mesh, cluster: Labels, facing: Points) -> NDArray[np.bool_]:
+    """For each cluster: a landscape does, and a dome does not."""
+    cluster_of, (rim, _) = np.zeros(len(mesh.vertices), np.int64), rims_of(mesh)
+    cluster_of[mesh.faces] = cluster[:, None]
+    heights = np.einsum("ij,ij->i", mesh.vertices, unit(facing)[cluster_of])
+    count = len(facing)
+    level = np.bincount(cluster_of[rim], heights[rim], count) / np.bincount(
+        cluster_of[rim], minlength=count
+    ).clip(1)
+    volumes = (heights[mesh.faces].mean(axis=1) - level[cluster]) * mesh.face_areas
+    return np.asarray(
+        np.abs(np.bincount(cluster, volumes)) < 0.9 * np.bincount(cluster, np.abs(volumes))
+    )
+
+
+def _without_slivers(mesh: Mesh) -> Mesh:
+    if not len(mesh.faces):
+        return mesh
+    shell = shells_of(mesh)
+    volumes = np.bincount(
+        shell,
+        mesh.cone_volumes(
+            mesh.vertices[mesh.faces[np.unique(shell, return_index=True)[1], 0]][shell]
+        ),
+    )
+    is_real = np.abs(volumes) > _SLIVER * mesh.size * np.bincount(shell, mesh.face_areas) / 2
+    return mesh.only(is_real[shell]).without_spare_vertices()
 
 
 def _capped(mesh: Mesh) -> Mesh:

@@ -7,13 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial import KDTree
 
 from engine.kernels import inner_kernel, kernel, signed
 from engine.progress import Progress, unwatched
-from engine.shapes.solids.mesh import Faces, Mesh, Points, edges_of
+from engine.shapes.solids.mesh import Faces, Mesh, Points, edges_of, welded
 
 Labels = NDArray[np.int64]
 
+_CRACK = 5e-5
+"""Of the mesh's size."""
 _TRUSTED_AGREEMENT = 0.8
 _MOST_NESTING_TESTS = 200_000_000
 
@@ -225,6 +228,25 @@ def rims_of(mesh: Mesh) -> tuple[Faces, Faces]:
     unmatched = np.repeat(unmatched, np.abs(excess[unmatched]))
     tails, heads = np.where(excess[unmatched, None] > 0, ends[unmatched], ends[unmatched, ::-1]).T
     return tails, heads
+
+
+def stitched(mesh: Mesh) -> Mesh:
+    """With its hairline cracks closed: where faces' corners were rounded differently."""
+    tails, heads = rims_of(mesh)
+    if not len(tails):
+        return mesh
+    rim, sample = np.unique(tails), slice(None, None, 1 + len(tails) // 1000)
+    lengths = np.linalg.norm(mesh.vertices[tails[sample]] - mesh.vertices[heads[sample]], axis=1)
+    reach = min(_CRACK * mesh.size, float(np.median(lengths)) / 5)
+    pairs = KDTree(mesh.vertices[rim], balanced_tree=False).query_pairs(
+        reach, output_type="ndarray"
+    )
+    if not len(pairs):
+        return mesh
+    place = _components(pairs.astype(np.int32), len(rim))
+    vertices = mesh.vertices.copy()
+    vertices[rim] = vertices[rim[np.unique(place, return_index=True)[1]]][place]
+    return welded(mesh._replace(vertices=vertices))
 
 
 def caps_of(mesh: Mesh) -> Mesh:

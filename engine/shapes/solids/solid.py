@@ -85,9 +85,9 @@ class Solid:
             self._open_caps(winding, progress)
         return winding
 
-    def overlap(self, closed: Mesh) -> float:
-        """The volume IoU with a watertight mesh, counted on a fine lattice."""
-        size = _SURVEY_SIZE - 5  # shares no plane with the usual resolutions
+    def overlap(self, closed: Mesh, size: int = _SURVEY_SIZE - 5) -> float:
+        """The volume IoU with a watertight mesh, counted on a lattice that shares no plane with
+        the usual resolutions."""
         own = np.abs(self.winding(size)) > 0.5
         other = (
             winding_numbers(cast(in_voxels(closed.vertices, size), closed.faces, size), size) > 0

@@ -4,7 +4,8 @@ from itertools import product
 import numpy as np
 import pytest
 import trimesh
-from scipy.spatial import KDTree
+from PIL import Image
+from scipy.spatial import Delaunay, KDTree
 
 from engine.cppn.genome import Link
 from engine.shapes.assets import assets_of, mesh_from
@@ -148,8 +149,8 @@ def test_colours_stay_where_they_were(painted, tmp_path, suffix, up, flat_base):
 def test_a_texture_comes_back_byte_for_byte(painted, tmp_path, suffix):
     export_object(painted, leaning(painted), USUAL, tmp_path / f"out{suffix}")
     before, after = painted.seed.solid.mesh.finish, load_source(tmp_path / f"out{suffix}")[0].finish
-    assert after.palette.textures[0].content == before.palette.textures[0].content
-    assert (after.texture_of == 0).all()
+    [old], [new] = np.unique(before.texture_of), np.unique(after.texture_of)
+    assert after.palette.textures[new].content == before.palette.textures[old].content
     assert suffix == ".3mf" or "normalTexture" in after.palette.materials[0]
 
 
@@ -171,7 +172,7 @@ def test_an_objs_side_files_replace_nothing(painted, tmp_path):
     for _ in range(2):
         replica(painted, tmp_path / "out.obj")
     assert (tmp_path / "out.mtl").read_text() == (tmp_path / "out.png").read_text() == "mine"
-    assert len(list(tmp_path.iterdir())) == 5
+    assert len(list(tmp_path.iterdir())) == 6
     assert load_source(tmp_path / "out.obj")[0].finish.palette.textures
 
 
@@ -206,6 +207,59 @@ def test_a_slicer_gets_a_solid_without_resampling(tmp_path, fault, suffix):
     assert trimesh.load_mesh(path).is_volume
     export_object(workspace, leaning(workspace), USUAL, path)
     assert not shutil.which("prusa-slicer") or needs_no_repair(slicer_info(path))
+
+
+def test_a_landscape_is_thickened_and_stays_level(tmp_path):
+    x, y = np.mgrid[-40:40:30j, -40:40:30j].reshape(2, -1)
+    faces = Delaunay(np.column_stack([x, y])).simplices
+    trimesh.Trimesh(np.column_stack([x, y, 5 * np.sin(x / 7) * np.cos(y / 9)]), faces).export(
+        path := tmp_path / "a.stl"
+    )
+    exported = replica(workspace := opened(path), tmp_path / "out.stl")
+    assert workspace.seed.source.up == "z" and exported.notes == [
+        "Sheets with no thickness were given some."
+    ]
+    assert exported.watertight and exported.volume == pytest.approx(80 * 80 * 0.8, rel=0.02)
+
+
+def test_hairline_cracks_are_closed(tmp_path):
+    corners = ball(50).triangles.reshape(-1, 3) + np.random.default_rng(0).normal(
+        0, 2e-4, (3840, 3)
+    )
+    trimesh.Trimesh(corners, np.arange(3840).reshape(-1, 3), process=False).export(
+        tmp_path / "a.stl"
+    )
+    exported = replica(opened(tmp_path / "a.stl"), tmp_path / "out.stl")
+    assert (exported.triangles, exported.watertight, exported.notes) == (1280, True, [])
+
+
+def test_a_unit_that_the_user_gave_reaches_the_slicer(tmp_path):
+    replica(workspace_of(BLOCK, format=".stl", unit="in", up="y"), tmp_path / "out.stl")
+    assert trimesh.load_mesh(tmp_path / "out.stl").bounds == pytest.approx(BLOCK.bounds * 25.4)
+
+
+def test_an_objs_material_comes_back_whole_and_its_tiling_is_kept(tmp_path):
+    Image.new("RGB", (2, 2), (128, 128, 255)).save(tmp_path / "a map.png")
+    (tmp_path / "a.mtl").write_text(
+        "newmtl gold\nKs 0.9 0.8 0.1\nPm 1\nmap_Kd -s 4 2 1 a map.png\nmap_Bump -bm 0.5 a map.png\n"
+    )
+    lines = [
+        "mtllib a.mtl",
+        "usemtl gold",
+        "vt 0.5 0.5",
+        *("v {} {} {}".format(*v) for v in BLOCK.vertices),
+    ]
+    lines += ["f {}/1 {}/1 {}/1".format(*face) for face in BLOCK.faces + 1]
+    (tmp_path / "a.obj").write_text("\n".join(lines))
+    for suffix in (".obj", ".glb"):
+        replica(opened(tmp_path / "a.obj"), tmp_path / f"out{suffix}")
+        finish = load_source(tmp_path / f"out{suffix}")[0].finish
+        [material] = finish.palette.materials
+        assert (finish.uvs == [2, 1]).all() and material["normalTexture"] == {"index": 0}
+        assert material["pbrMetallicRoughness"]["metallicFactor"] == 1
+    assert (tmp_path / "out.mtl").read_text() == (
+        "newmtl gold\nKs 0.9 0.8 0.1\nPm 1\nmap_Kd out.png\nmap_Bump -bm 0.5 out.png\n"
+    )
 
 
 def test_other_formats_keep_an_open_model_open(tmp_path):

@@ -199,6 +199,12 @@ def test_a_model_opens_upright_unless_its_format_fixes_its_axes(tmp_path, kind, 
     assert load_source(saved(tmp_path, figurine(), kind))[1].up == up
 
 
+def test_an_open_tube_stays_upright(tmp_path):
+    tube = trimesh.creation.cylinder(10, 30)
+    tube.update_faces(np.abs(tube.face_normals[:, 2]) < 0.5)
+    assert load_source(saved(tmp_path, tube, "stl"))[1].up == "z"
+
+
 def test_a_model_faces_the_viewer(tmp_path):
     vertices = Seed(*load_source(saved(tmp_path, figurine(), "obj"))).solid.mesh.vertices
     assert vertices[vertices[:, 2].argmax(), 1] < -0.2

@@ -86,6 +86,11 @@ def test_any_function_gives_a_closed_and_finite_object(function):
     assert np.isfinite(tile.vertices).all() and np.isfinite(tile.normals).all()
 
 
+def test_any_depth_of_relief_leaves_facing_walls_apart():
+    workspace = Workspace(Seed(mesh_of(ball(5, (-5.5, 0, 0)), ball(5, (5.5, 0, 0))), Source()))
+    assert not crossings(solid(workspace, STILL.with_genes([Node(3, "identity", 9)])))
+
+
 def test_triangles_are_split_only_as_a_bend_needs():
     workspace = Workspace(Seed(mesh_of(box([1, 1, 4])), Source()))
     sheared = STILL.with_genes(links=[Link(Z, 0, 3)])
