@@ -24,7 +24,6 @@ from engine.shapes.solids.mesh import Points
 from engine.shapes.workspace import USUAL_RESOLUTION, Workspace
 from engine.threads import spread
 
-_TRIES_PER_TILE = 2.5
 _ROUNDS = 12
 _STRICT_ROUNDS = 2
 _STRAIN = 2.3
@@ -129,7 +128,8 @@ class ShapeNursery:
                 break
             slack = 1 + 0.3 * self._variation.strength + 0.25 * max(0, attempt - _STRICT_ROUNDS + 1)
             children = []
-            for turn in range(max(8, round(_TRIES_PER_TILE * (count - len(passed))))):
+            tries = variator.tries_per_tile * (count - len(passed))
+            for turn in range(max(8, round(tries))):
                 progress(len(passed) / count)
                 child = self._propose(
                     prepared, turn + attempt, distance * rng.uniform(0.75, 1.3), variator, rng
@@ -143,7 +143,7 @@ class ShapeNursery:
                     or variator.sole_tilt(parent, child.genome) < _LEVEL * slack
                 )
                 if level and variator.strain(child.genome, parent.points) < max(
-                    _STRAIN * slack, 1.03 * inherited
+                    _STRAIN * slack, variator.strain_growth * inherited
                 ):
                     children.append(child)
             for child, sketch in zip(

@@ -73,6 +73,11 @@ class Workspace:
         )
         """For the gallery."""
 
+    @property
+    def is_open(self) -> bool:
+        """Whether its objects have holes, until they are made solids."""
+        return self.sculpts and bool(self.seed.solid and self.seed.solid.has_holes)
+
     def model(self, progress: Progress = unwatched) -> Original:
         """The triangles that are sculpted."""
         original = self.seed.original

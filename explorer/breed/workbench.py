@@ -49,9 +49,8 @@ _LOW = 520
 def _notes_on(workspace: Workspace, progress: Progress) -> list[str]:
     seed = workspace.seed
     if workspace.sculpts:
-        is_open = bool(seed.solid and seed.solid.has_holes)
         closed = "It is open. An STL or 3MF of it is closed, as the Print tab shows."
-        return [*seed.source.notes, *[closed] * is_open]
+        return [*seed.source.notes, *[closed] * workspace.is_open]
     seed.at(workspace.resolution, progress)
     return [*seed.source.notes, *seed.notes(workspace.resolution)]
 
@@ -248,6 +247,7 @@ class BreedWorkbench(Workbench):
     def _use_workspace(self, snapshot: Snapshot) -> None:
         workspace = cast(BreedRecipe, snapshot.recipe).workspace(snapshot.assets)
         self.phenotype.use(workspace)
+        self.gallery.skip_back_faces(not workspace.is_open)
         self.views.submit(partial(_notes_on, workspace), self.setup.show_notes, key="notes")
 
     def _clear_gallery(self) -> None:

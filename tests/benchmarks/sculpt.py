@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -36,21 +37,20 @@ def enter_to_gallery(window, path, encoding):
     breed, times = window.pages.breed, []
     breed.begin(lambda progress: advanced(start(path, 1, encoding), 1), "Loading")
     settle(window)
+    view, frames = breed.gallery.plotter.render_window, [(breed.gallery.tiles, 0)]
+    watcher = view.AddObserver(
+        "EndEvent", lambda *_: frames.append((breed.gallery.tiles, time.perf_counter()))
+    )
     for _ in range(10):
         for tile in (2, 13):
             click(breed.gallery, breed.gallery.box_of(tile))
         settle(window)
-        before = breed.gallery.tiles
-        times.append(
-            timed(
-                lambda before=before: (
-                    press("Return"),
-                    until(lambda: breed.gallery.tiles is not before),
-                    breed.gallery.plotter.grabFramebuffer(),
-                )
-            )
-        )
+        before, began = breed.gallery.tiles, time.perf_counter()
+        press("Return")
+        until(lambda before=before: frames[-1][0] is not before)
+        times.append(next(at for tiles, at in frames if tiles is breed.gallery.tiles) - began)
         settle(window)
+    view.RemoveObserver(watcher)
     return np.median(times)
 
 

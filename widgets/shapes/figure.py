@@ -35,7 +35,9 @@ class Figure:
         self, renderer: pv.Renderer, uploaded: Uploaded, colour: object, opacity: float
     ) -> None:
         self._renderer, self._uploaded = renderer, uploaded
-        self._colour, self._opacity = colour, opacity
+        look = self._look = pv.Property(color=colour, opacity=opacity, interpolation="phong")
+        look.ambient, look.diffuse, look.specular, look.specular_power = 0.22, 0.85, 0.2, 30
+        look.specular_color = "white"
         self._plane: object = None
         self.actors: list[pv.Actor] = []
         self._actor(0)
@@ -66,6 +68,9 @@ class Figure:
             if plane:
                 actor.mapper.AddClippingPlane(plane)
 
+    def skip_back_faces(self, skipping: bool) -> None:
+        self._look.SetBackfaceCulling(skipping)
+
     def _empty_from(self, first: int) -> None:
         for actor in self.actors[first:]:
             _fill(actor, pv.PolyData(), None, None)
@@ -74,10 +79,7 @@ class Figure:
         if number == len(self.actors):
             actor = pv.Actor(mapper=pv.DataSetMapper(pv.PolyData()))
             actor.mapper.scalar_visibility = False
-            look = actor.prop
-            look.color, look.opacity, look.interpolation = self._colour, self._opacity, "phong"
-            look.ambient, look.diffuse, look.specular, look.specular_power = 0.22, 0.85, 0.2, 30
-            look.specular_color = "white"
+            actor.prop = self._look
             self._renderer.AddActor(actor)
             self.actors.append(actor)
             self.clip(self._plane)

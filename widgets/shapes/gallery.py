@@ -94,7 +94,13 @@ class Gallery(Scene):
             if surface:
                 self.frame(tile, *surface.framing())
         self.redraw()
+        self.plotter.repaint()  # before the large view, which would delay it
         self._marks.update()
+
+    def skip_back_faces(self, skipping: bool) -> None:
+        """Those of a closed object are never seen, and take much of the time in software."""
+        for figure in self._figures:
+            figure.skip_back_faces(skipping)
 
     def show_marks(self, selected: int | None, chosen: Collection[int]) -> None:
         self.selected, self.chosen = selected, chosen

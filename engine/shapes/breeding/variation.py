@@ -34,6 +34,10 @@ class Parent(NamedTuple):
 class Variator:
     """For the voxel encodings."""
 
+    tries_per_tile = 2.5
+    strain_growth = 1.03
+    """How much more strained than its parent a child may be, once that is at the limit."""
+
     def __init__(
         self, layout: Layout, seed: Seed, resolution: int, breeder: Breeder, rng: random.Random
     ) -> None:
@@ -200,6 +204,9 @@ class Variator:
 
 class SculptVariator(Variator):
     """A parent's points are on the seed, and are read where they go."""
+
+    # A sculpture cannot fold, tilt or break, so fewer are dropped and more strain does no harm.
+    tries_per_tile, strain_growth = 1.7, 1.1
 
     @cached_property
     def _flows(self) -> dict[Genome, Flow]:
