@@ -14,10 +14,11 @@ from typing import Any
 import assimp_py
 import numpy as np
 
+_OBJ_COMMENT = re.compile(r" #.*")
 _OBJ_NOT_SURFACE = re.compile(
-    r"\n(?:[lp]|mtllib|f(?:[ \t]+[^\s\\]+){0,2}(?=\n))(?:[ \t].*|(?=\n))| #.*"
+    r"\n(?:(?:[lp]|mtllib)(?:[ \t].*)?|f(?:[ \t]++[^\s\\]++){0,2}+)(?=\n)"
 )
-_OBJ_LONE_U = re.compile(r"\nvt[ \t]+\S+(?=\n)")
+_OBJ_LONE_U = re.compile(r"\nvt[ \t]+\S++(?=\n)")
 _OBJ_VERTEX = re.compile(r"^v[ \t]+(\S+)[ \t]+(\S+)[ \t]+(\S+)", re.MULTILINE)
 _NOTHING = re.compile(r"\A(?:#.*\n)+|solid(?<!endsolid).*\nendsolid.*\n")
 """Comments above an OFF's header, and an empty solid in an STL."""
@@ -56,7 +57,7 @@ def _read_obj(path: Path, copy: Path) -> tuple[Any, list[np.ndarray]]:
 
     def surface(text: str) -> str:
         nonlocal has_uvs
-        text = _OBJ_NOT_SURFACE.sub("", "\n" + text)
+        text = _OBJ_NOT_SURFACE.sub("", "\n" + _OBJ_COMMENT.sub("", text))
         has_uvs = has_uvs or "\nvt" in text
         text = _OBJ_LONE_U.sub(r"\g<0> 0", text)
         # Assimp takes the normal after an absent UV for another vertex.

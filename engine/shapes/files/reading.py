@@ -15,6 +15,7 @@ from engine.shapes.files.limits import MOST_MEGABYTES, check_count, check_indice
 from engine.shapes.files.ply import read_ply
 from engine.shapes.files.three_mf.reading import read_3mf
 from engine.shapes.settings import MESH_SUFFIXES, USUAL_UP, Source
+from engine.shapes.solids.corners import compacted
 from engine.shapes.solids.mesh import Mesh, welded
 from engine.shapes.solids.shells import stitched
 
@@ -108,7 +109,9 @@ def _checked(mesh: Mesh, progress: Progress) -> Mesh:
     if not len(mesh.faces):
         raise UserError("every triangle is collapsed to a line or a point.")
     progress(0.9)
-    return stitched(mesh)
+    mesh = stitched(mesh)
+    has_one_a_corner = mesh.finish and len(mesh.finish.normals) >= mesh.faces.size
+    return compacted(mesh) if has_one_a_corner else mesh
 
 
 def _binary_facets(path: Path, head: bytes) -> int:

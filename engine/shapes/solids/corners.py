@@ -28,6 +28,13 @@ def shaded(mesh: Mesh, sharp_degrees: float = SHARP_DEGREES) -> Mesh:
     return _with_corner_rows(mesh, finish, rows, finish.material_of)
 
 
+def compacted(mesh: Mesh) -> Mesh:
+    """With as few wedges as will do."""
+    if (finish := mesh.finish) is None:
+        return mesh
+    return _with_corner_rows(mesh, finish, finish.rows[finish.corners.ravel()], finish.material_of)
+
+
 def carried(source: Mesh, mesh: Mesh, origins: Indices) -> Mesh:
     """`mesh` with the finish of `source`, from whose faces `origins` its own were cut.
 
@@ -51,7 +58,7 @@ def coloured_only(mesh: Mesh) -> Mesh:
         return Mesh(*mesh[:2])
     finish = mesh.finish
     plain = Finish.of(finish.corners, len(finish.normals), colours=finish.wedge_colours(True))
-    return _with_corner_rows(mesh, plain, plain.rows[plain.corners.ravel()], plain.material_of)
+    return compacted(mesh._replace(finish=plain))
 
 
 def vertex_of_wedges(mesh: Mesh) -> Indices:
