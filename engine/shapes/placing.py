@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, QhullError
 
+from engine.settings import in_words
 from engine.shapes.settings import MILLIMETRES, USUAL_UP, Source, Unit, Up
 from engine.shapes.solids.mesh import Mesh, Points
 
@@ -21,7 +22,6 @@ _CONTACT_SHARE = 0.008
 _STEADY = 0.06
 """A `balance` that a round side never has."""
 _SMALLEST_LIKELY = 8.0
-_UNIT_NAMES = {"cm": "centimetres", "m": "metres", "in": "inches"}
 
 
 def quarter_turns(count: int) -> NDArray[np.float64]:
@@ -110,7 +110,7 @@ def unit_offer(size: float, source: Source) -> UnitOffer | None:
     # Scans are in metres, machined parts in inches, and the rest at whatever size looked right.
     is_part = source.format == ".stl"
     unit: Unit = "m" if size < (0.5 if is_part else 2.5) else "in" if is_part else "cm"
-    name = _UNIT_NAMES[unit]
+    name = in_words(unit).lower()
     return UnitOffer(
         unit,
         name,

@@ -180,6 +180,12 @@ class Seed:
     def resolution_between(self, usual: int, most: int) -> int:
         return min(max(usual, -(-_resolution_for(self.wall) // 8) * 8), most)
 
+    def with_source(self, source: Source) -> "Seed":
+        """A twin that shares its geometry, for a source that differs only in unit or encoding."""
+        twin = copy.copy(self)
+        twin.source = source
+        return twin
+
     def without_fields(self) -> "Seed":
         """A twin that has sampled nothing yet, for timing."""
         twin = copy.copy(self)
@@ -256,7 +262,6 @@ def seed_from_assets(assets: Mapping[str, bytes], source: Source, progress: Prog
     seed = _open_seeds.get((content, source))
     for other in MILLIMETRES:  # the unit changes nothing but the measures
         if seed is None and (twin := _open_seeds.get((content, source.changed(unit=other)))):
-            seed = copy.copy(twin)
-            seed.source = source
+            seed = twin.with_source(source)
     seed = _open_seeds[content, source] = seed or Seed(mesh_from(assets), source, progress)
     return seed

@@ -76,9 +76,7 @@ def resolution_series(
 
 def _in_voxels(seed: Seed) -> Workspace:
     """With nothing sampled yet. Every encoding's replica has these same voxels."""
-    twin = seed.without_fields()
-    twin.source = seed.source.changed(encoding="paper")
-    return Workspace(twin)
+    return Workspace(seed.with_source(seed.source.changed(encoding="paper")).without_fields())
 
 
 def evolvability(

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine.kernels import kernel, signed
 from engine.shapes.solids.finish import Finish, Indices, Rows
-from engine.shapes.solids.mesh import Faces, Mesh, Points, unit
+from engine.shapes.solids.mesh import Faces, Mesh, Points, grouped, unit
 from engine.shapes.solids.vectors import closest_weights, dot, minus, plane_weights, row
 
 SHARP_DEGREES = 40.0
@@ -110,14 +110,7 @@ def _fill_normals(
     faces: Faces, vertices: int, areas: Points, facing: Points, smooth: float, rows: Rows
 ) -> None:
     vertex_of = faces.ravel()
-    starts = np.zeros(vertices + 1, np.int32)
-    for vertex in vertex_of:
-        starts[vertex + 1] += 1
-    starts = np.cumsum(starts).astype(np.int32)
-    around, cursor = np.empty(len(rows), np.int32), starts.copy()
-    for corner, vertex in enumerate(vertex_of):
-        around[cursor[vertex]] = corner // 3
-        cursor[vertex] += 1
+    around, starts = grouped(vertex_of, vertices)
     for corner, vertex in enumerate(vertex_of):
         own = row(facing, corner // 3)
         x, y, z = float(rows[corner, 0]), float(rows[corner, 1]), float(rows[corner, 2])
@@ -127,7 +120,7 @@ def _fill_normals(
             x, y, z = own[0] * 1e-30, own[1] * 1e-30, own[2] * 1e-30 + 1e-40
             first, end = starts[vertex], starts[vertex + 1]
             for at in range(first, end, 1 + (end - first) // _MOST_NEIGHBOURS):
-                face = around[at]
+                face = around[at] // 3
                 if dot(row(facing, face), own) > smooth or dot(own, own) == 0:
                     x, y, z = x + areas[face, 0], y + areas[face, 1], z + areas[face, 2]
         length = math.sqrt(x * x + y * y + z * z)

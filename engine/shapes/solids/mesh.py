@@ -139,6 +139,20 @@ def edges_of(faces: Faces, vertices: int) -> Edges:
 
 
 @kernel
+def grouped(groups: Faces, count: int) -> tuple[Faces, NDArray[np.int64]]:
+    """The places of `groups` sorted by group, and where each group starts, then the end."""
+    starts = np.zeros(count + 1, np.int64)
+    for group in groups:
+        starts[group + 1] += 1
+    starts = np.cumsum(starts)
+    order, cursors = np.empty(len(groups), np.int32), starts.copy()
+    for place, group in enumerate(groups):
+        order[cursors[group]] = place
+        cursors[group] += 1
+    return order, starts
+
+
+@kernel
 def _bounds(vertices: Points) -> Points:
     bounds = np.empty((2, 3))
     bounds[0], bounds[1] = np.inf, -np.inf

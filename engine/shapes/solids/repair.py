@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 from engine.progress import Progress, unwatched
 from engine.shapes.solids.corners import carried
 from engine.shapes.solids.mesh import Faces, Mesh, Points, together, unit
-from engine.shapes.solids.shells import Labels, clusters_of, oriented, rims_of, shells_of
+from engine.shapes.solids.shells import (
+    Labels,
+    clusters_of,
+    cones_about_centres,
+    oriented,
+    rims_of,
+    shells_of,
+)
 
 _SHEET_THICKNESS = 0.01
 """Of the mesh's size."""
@@ -104,9 +111,7 @@ def _with_faces(
 
 def _with_thick_sheets(mesh: Mesh) -> Mesh:
     cluster, areas = clusters_of(mesh), mesh.face_areas + 1e-300
-    area, corners = np.bincount(cluster, areas), mesh.vertices[mesh.faces[:, 0]]
-    centres = np.column_stack([np.bincount(cluster, areas * axis) / area for axis in corners.T])
-    cones = mesh.cone_volumes(centres[cluster])
+    area, cones = np.bincount(cluster, areas), cones_about_centres(mesh, cluster, areas)
     facing = np.array([np.bincount(cluster, axis) for axis in mesh.vector_areas.T], float).T
     is_one_sided = np.linalg.norm(facing, axis=1) > 0.5 * area
     is_flat = np.bincount(cluster, np.abs(cones)) < _FLAT * area**1.5

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from engine.kernels import inner_kernel, kernel, signed
 from engine.progress import Progress, unwatched
-from engine.shapes.solids.mesh import Faces, Mesh, Points, edges_of, welded
+from engine.shapes.solids.mesh import Faces, Mesh, Points, edges_of, grouped, welded
 
 Labels = NDArray[np.int64]
 
@@ -26,7 +26,7 @@ class _Edges(NamedTuple):
 
     tails: Faces
     heads: Faces
-    order: Labels
+    order: Faces
     """Entries sorted so that those on one edge are together."""
     starts: Labels
     sizes: Labels
@@ -34,19 +34,9 @@ class _Edges(NamedTuple):
 
 def _edges_of(mesh: Mesh) -> _Edges:
     edges = edges_of(mesh.faces, len(mesh.vertices))
-    sizes = np.add(*edges.uses.T, dtype=np.int64)
-    starts = np.cumsum(sizes) - sizes
-    order = _grouped(edges.of_faces.ravel(), starts.copy())
-    return _Edges(mesh.faces.ravel(), np.roll(mesh.faces, -1, axis=1).ravel(), order, starts, sizes)
-
-
-@kernel
-def _grouped(groups: Faces, cursors: Labels) -> Labels:
-    order = np.empty(len(groups), np.int64)
-    for entry, group in enumerate(groups):
-        order[cursors[group]] = entry
-        cursors[group] += 1
-    return order
+    order, starts = grouped(edges.of_faces.ravel(), len(edges.ends))
+    heads = np.roll(mesh.faces, -1, axis=1).ravel()
+    return _Edges(mesh.faces.ravel(), heads, order, starts[:-1], np.diff(starts))
 
 
 @inner_kernel
@@ -118,9 +108,7 @@ def oriented(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
     # +1 where the file has the whole shell as it is now, −1 where it has it flipped.
     agreement = np.bincount(shell, areas * np.where(flipped, -1, 1) * ~two_sided) / area
     progress(0.6)
-    corners = mesh.vertices[mesh.faces[:, 0]]
-    centres = np.column_stack([np.bincount(shell, areas * axis) / area for axis in corners.T])
-    volume = np.bincount(shell, mesh.cone_volumes(centres[shell]))
+    volume = np.bincount(shell, cones_about_centres(mesh, shell, areas))
 
     progress(0.7)
     rim, seam = (
@@ -147,6 +135,13 @@ def oriented(mesh: Mesh, progress: Progress = unwatched) -> Mesh:
     touching &= np.bincount(shell[rim // 3], minlength=len(area)) == 0
     touching &= (np.bincount(shell[seam // 3], minlength=len(area)) > 0) & (two_sided.mean() < 0.9)
     return mesh.flipped((sign < 0)[shell]).only(~touching[shell])
+
+
+def cones_about_centres(mesh: Mesh, labels: Labels, areas: Points) -> NDArray[np.float64]:
+    """The signed volume between each face and the centre of the faces with its label."""
+    area, corners = np.bincount(labels, areas), mesh.vertices[mesh.faces[:, 0]]
+    centres = np.column_stack([np.bincount(labels, areas * axis) / area for axis in corners.T])
+    return mesh.cone_volumes(centres[labels])
 
 
 def shells_of(mesh: Mesh) -> Labels:

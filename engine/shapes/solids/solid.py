@@ -19,7 +19,7 @@ from engine.shapes.solids.distance import (
     sign_and_root,
     sweep,
 )
-from engine.shapes.solids.mesh import Field, Mesh, Points
+from engine.shapes.solids.mesh import Field, Mesh, Points, together
 from engine.shapes.solids.rays import cast, survey, winding_numbers
 from engine.shapes.solids.shells import caps_of
 from engine.threads import spread
@@ -47,10 +47,7 @@ class Solid:
         progress(0.0)
         self._caps = caps_of(self.mesh)
         progress(0.2)
-        self._closed = Mesh(
-            np.vstack([self.mesh.vertices, self._caps.vertices]),
-            np.vstack([self.mesh.faces, self._caps.faces + np.int32(len(self.mesh.vertices))]),
-        )
+        self._closed = together([Mesh(mesh.vertices, mesh.faces), self._caps])
         vertices = in_voxels(self._closed.vertices, _SURVEY_SIZE)
 
         def survey_along(turns: int) -> tuple[NDArray[np.int64], Points, int]:
