@@ -60,9 +60,7 @@ def export_object(
             np.save(file, body.shape.field > 0)
     else:
         write_mesh(mesh, millimetres_per_unit, path, stage(progress, 0.7, 1))
-    return Exported(
-        body.is_solid or mesh.is_watertight, mesh.volume, len(mesh.faces), body.notes + notes
-    )
+    return Exported(mesh.is_watertight, mesh.volume, len(mesh.faces), body.notes + notes)
 
 
 def _placed(
@@ -100,10 +98,8 @@ def _parted(mesh: Mesh) -> NDArray[np.float32]:
     vertices, rng = mesh.vertices.astype(np.float32), np.random.default_rng(0)
     step = float(np.spacing(np.abs(vertices).max()))
     for attempt in range(_PARTINGS):
-        bits = (vertices + np.float32(0)).view(np.uint32).astype(np.uint64)
-        keys = (bits[:, 0] << np.uint64(32) | bits[:, 1]) * np.uint64(0x9E3779B97F4A7C15) + bits[
-            :, 2
-        ]
+        x, y, z = (vertices + np.float32(0)).view(np.uint32).astype(np.uint64).T
+        keys = (x << np.uint64(32) | y) * np.uint64(0x9E3779B97F4A7C15) + z
         ordered = np.sort(keys)
         if not len(shared := ordered[1:][ordered[1:] == ordered[:-1]]):
             break

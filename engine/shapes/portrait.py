@@ -51,10 +51,11 @@ def portrait(
     albedo = np.array(colour, np.float32)
     if paint := surface.paint:
         albedo, texture_of = blended(paint.tints), paint.texture_of[face]
+        uvs = None if paint.uvs is None else blended(paint.uvs)
         for place in np.unique(texture_of[texture_of >= 0]):
-            assert paint.uvs is not None
+            assert uvs is not None
             own = texture_of == place
-            albedo[own] *= paint.textures[place].at(blended(paint.uvs)[own])
+            albedo[own] *= paint.textures[place].at(uvs[own])
     normals = unit(blended((surface.normals @ axes).astype(np.float32)))
     normals *= np.where(normals[:, 2:] < -0.2, -1, 1)  # the inside, seen through a hole
     key, fill, halfway = np.maximum(_LIGHTS @ normals.T, 0)[:, :, None]

@@ -38,17 +38,16 @@ class Body(NamedTuple):
     millimetres: float
     """In a workspace unit."""
     notes: list[str]
-    is_solid: bool
-    """Whether it was made from what is known to be one."""
     shape: Shape | None = None
     """The voxels, if it came from any."""
 
     def surface(self, most_faces: int, progress: Progress = unwatched) -> Surface:
+        """Of one that was made `finished`."""
         if self.shape:
             return self.shape.surface
         if len(self.mesh.faces) > most_faces:
             return Surface.of(simplified(self.mesh, most_faces, progress))
-        return Surface.of(self.mesh if self.mesh.finish else shaded(self.mesh))
+        return Surface.of(self.mesh)
 
 
 def in_millimetres(sides: tuple[float, ...]) -> str:
@@ -77,6 +76,8 @@ class Printability(NamedTuple):
     thin_share: float
     """Of the area."""
     notes: list[str]
+    shape: Shape | None
+    """The voxels, if it came from any."""
 
 
 def measure(workspace: Workspace, solid: Body) -> Measures:
@@ -132,7 +133,7 @@ def body_of(
         low, high = mesh.bounds[:, 2]
         mesh = cut_below(mesh, low + options.flat_base * (high - low))
         mesh = shaded(mesh) if finished else mesh
-    return Body(mesh, millimetres_per_unit(workspace, mesh, options), list(notes), is_solid)
+    return Body(mesh, millimetres_per_unit(workspace, mesh, options), list(notes))
 
 
 def resampled(
@@ -147,7 +148,7 @@ def resampled(
     notes = seed.notes(resolution, millimetres)
     if seed.is_coloured:
         notes.append("Voxels do not keep the original's colours.")
-    return Body(mesh, millimetres, notes, False, shape)
+    return Body(mesh, millimetres, notes, shape)
 
 
 def inspect(
@@ -168,7 +169,9 @@ def inspect(
     )
     share = float(areas[thin].sum() / areas.sum())
     measures = measure(workspace, body)
-    return Printability(surface, measures, stands(body.mesh), votes > 0, share, body.notes)
+    return Printability(
+        surface, measures, stands(body.mesh), votes > 0, share, body.notes, body.shape
+    )
 
 
 def stands(mesh: Mesh) -> bool:

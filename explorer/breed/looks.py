@@ -92,8 +92,8 @@ class Sitting(NamedTuple):
 
     def checked(self, progress: Progress) -> Look:
         check = inspect(self.workspace, self.genome, self.options, progress, self.large_faces)
-        look = self._look(check.surface, str(check.measures), self._for_cut(progress), progress)
-        return look._replace(check=check)
+        shape = check.shape or self._for_cut(progress)
+        return self._look(check.surface, str(check.measures), shape, progress)._replace(check=check)
 
     def _look(
         self, surface: Surface | None, caption: str, shape: Shape | None, progress: Progress

@@ -2,7 +2,7 @@
 
 Its outputs are read as velocities, and a point follows them for one unit of time: first `relief`,
 along a smooth field of the seed's normals, and then the three moves. Paths in a flow never cross,
-so whatever the genome, space is not folded: no part turns inside out or passes through another.
+so with smooth functions space is not folded: no part turns inside out or passes through another.
 """
 
 import math

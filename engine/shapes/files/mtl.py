@@ -111,9 +111,8 @@ class Library:
         material["emissiveFactor"] = np.clip(numbers("ke", 0, 0, 0), 0, 1).tolist()
         for keyword in by_keyword.keys() & {"norm", "bump", "map_bump"}:
             red, _, blue = self._textures[place := by_keyword[keyword][1]].pixels.mean(axis=(0, 1))
-            if (
-                keyword == "norm" or blue > red + 50
-            ):  # Blender files a normal map as a bump map, which is grey
+            # Blender files a normal map as a bump map, but a true one of those is grey.
+            if keyword == "norm" or blue > red + 50:
                 material["normalTexture"] = {"index": place}
         if self._placings[-1]:
             statements = [(k, _PLACING.sub("", r) if p >= 0 else r, p) for k, r, p in statements]

@@ -1,8 +1,7 @@
 """A mesh with fewer faces that is still the same object, for drawing.
 
 Edges are collapsed onto one of their ends, cheapest first, by Garland and Heckbert's quadric error.
-Planes are not weighted by area and the topology is kept, so a thin rod keeps its length. The
-libraries that do this are ten times as slow or hold the GIL.
+Planes are not weighted by area and the topology is kept, so a thin rod keeps its length.
 """
 
 import math

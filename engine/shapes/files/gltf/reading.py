@@ -30,7 +30,8 @@ from engine.shapes.solids.mesh import Mesh, together, unit
 Matrix = NDArray[np.float64]
 """4×4, for points as rows: glTF's own order."""
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+_TRIANGLES, _FAN = 4, 6
+"""Modes. Between them is a strip, and below them are points and lines."""
 
 
 def read_gltf(path: Path, progress: Progress) -> Contents:
