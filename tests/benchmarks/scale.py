@@ -88,8 +88,11 @@ def main():
             10,
         )
         grows(
-            "gallery at 128³ → 256³",
-            *(timed(lambda n=n: next_gallery(start("fox", resolution=n))) for n in (128, 256)),
+            "voxel gallery at 128³ → 256³",
+            *(
+                timed(lambda n=n: next_gallery(start("fox", 0, "warp", resolution=n)))
+                for n in (128, 256)
+            ),
             8,
         )
         grows(
@@ -137,8 +140,10 @@ def main():
                 "opening 2 million triangles",
                 lambda: (window.open(folder / "2000000.stl"), settle(window)),
             )
+            window.pages.breed.seeding.restart_with({"encoding": "warp"})
+            settle(window)
             lateness(
-                "  its gallery at 256³",
+                "  its voxel gallery at 256³",
                 lambda: (
                     window.pages.breed.setup.detail.widget("resolution").setValue(256),
                     settle(window),
