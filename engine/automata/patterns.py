@@ -1,7 +1,7 @@
-"""Patterns: the paper's five flags, two solids, and any that a user brings."""
+"""Patterns: the paper's five flags, two solids, and any pattern or picture that a user brings."""
 
 from functools import cache
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,10 +12,14 @@ from resources import FOLDER
 
 Cells = NDArray[np.uint8]
 """States, as (rows, columns) or (layers, rows, columns)."""
+Pixels = NDArray[np.uint8]
+"""(rows, columns, RGBA), with straight alpha."""
+Palette = tuple[Annotated[str, Field(pattern="^(#[0-9a-f]{6})?$")], ...]
+"""Each state's colour as #rrggbb. One that is empty or missing is the program's own."""
 
 MOST_STATES = 8
 LONGEST_SIDE = 64
-LONGEST_SOLID_SIDE = 21
+LONGEST_SOLID_SIDE = 32
 FLAGS = ("mosaic", "border", "tricolor", "swiss", "nordic")
 SOLIDS = ("cross", "box")
 STATE_COLOURS = (
@@ -29,6 +33,7 @@ class Pattern(Settings):
     rows: tuple[str, ...]
     """A digit for each cell. A solid lists one layer's rows after another's."""
     layers: int = Field(1, ge=1)
+    palette: Palette = Field((), max_length=MOST_STATES)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -45,10 +50,11 @@ class Pattern(Settings):
         return self
 
     @staticmethod
-    def of(cells: ArrayLike, name: str = "pattern") -> "Pattern":
+    def of(cells: ArrayLike, name: str = "pattern", palette: Palette = ()) -> "Pattern":
         grid = np.asarray(cells, np.uint8)
         rows = tuple("".join(map(str, row)) for row in grid.reshape(-1, grid.shape[-1]).tolist())
-        return Pattern(name=name, rows=rows, layers=len(grid) if grid.ndim == 3 else 1)
+        layers = len(grid) if grid.ndim == 3 else 1
+        return Pattern(name=name, rows=rows, layers=layers, palette=palette)
 
     @property
     def is_built_in(self) -> bool:
@@ -71,6 +77,34 @@ class Pattern(Settings):
     @property
     def states(self) -> int:
         return int(max(map(max, self.rows))) + 1
+
+
+class ColourPicture(Settings):
+    """A target in full colour, which only regeneration takes. Its background is transparent."""
+
+    name: str = "picture"
+    rgba: tuple[Annotated[str, Field(pattern="^([0-9a-f]{8})+$", max_length=8 * LONGEST_SIDE)], ...]
+    """A row in each string, with eight hexadecimal digits for each cell."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len({len(row) for row in self.rgba}) != 1 or len(self.rgba) > LONGEST_SIDE:
+            raise ValueError(f"a picture has 1 to {LONGEST_SIDE} rows, all equally long")
+        if self.pixels[..., 3].max() < 32:
+            raise ValueError("the picture is empty: every cell is transparent")
+        return self
+
+    @staticmethod
+    def of(pixels: Pixels, name: str = "picture") -> "ColourPicture":
+        return ColourPicture(name=name, rgba=tuple(row.tobytes().hex() for row in pixels))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return len(self.rgba), len(self.rgba[0]) // 8
+
+    @property
+    def pixels(self) -> Pixels:
+        return np.frombuffer(bytes.fromhex("".join(self.rgba)), np.uint8).reshape(*self.shape, 4)
 
 
 @cache

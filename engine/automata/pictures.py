@@ -7,13 +7,27 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
-from engine.automata.patterns import STATE_COLOURS, Cells
+from engine.automata.patterns import STATE_COLOURS, Cells, Palette, Pixels
 from engine.files import replacing
 
 PALETTE = np.array([ImageColor.getrgb(colour) for colour in STATE_COLOURS], np.uint8)
 _STRIP_COLUMNS, _STRIP_FRAMES = 8, 64
 _GREY = len(STATE_COLOURS) - 1
 _PAPER, _INK = "#e4e7ec", "#30343c"
+
+
+def palette_with(own: Palette, usual: NDArray[np.uint8] = PALETTE) -> NDArray[np.uint8]:
+    """(states, RGB)."""
+    palette = usual.copy()
+    for state, colour in enumerate(own):
+        palette[state] = ImageColor.getrgb(colour) if colour else usual[state]
+    return palette
+
+
+def flattened(pixels: Pixels, background: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """(rows, columns, RGB)."""
+    alpha = pixels[..., 3:] / np.float32(255)
+    return np.asarray(pixels[..., :3] * alpha + background * (1 - alpha) + 0.5, np.uint8)
 
 
 def coloured(frame: Cells, palette: NDArray[np.uint8] = PALETTE) -> NDArray[np.uint8]:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from engine.automata.patterns import Cells
+from engine.automata.patterns import Cells, Palette, Pixels
 from widgets.common.focus import FocusRing
 from widgets.common.images import draw_fitted, fitted, frame_image
 from widgets.common.keys import direction_of, is_shifted
@@ -29,7 +29,8 @@ class CellView(QWidget):
         FocusRing(self)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(40, 40)
-        self.frame: Cells | None = None
+        self.frame: Cells | Pixels | None = None
+        self.own_palette: Palette = ()
         self.cell: tuple[int, int] | None = None
         self._in_view: tuple[slice, ...] | None = None
         self.wrong: Sequence[Sequence[int]] = ()
@@ -37,7 +38,7 @@ class CellView(QWidget):
 
     def show_frame(
         self,
-        frame: Cells | None,
+        frame: Cells | Pixels | None,
         wrong: Sequence[Sequence[int]] = (),
         boxes: Sequence[Sequence[int]] = (),
         in_view: tuple[slice, ...] | None = None,
@@ -54,7 +55,7 @@ class CellView(QWidget):
 
     def box_of(self, top: int, left: int, rows: int = 1, columns: int = 1) -> QRectF:
         assert self.frame is not None
-        down, across = self._in_view or (slice(0, side) for side in self.frame.shape)
+        down, across = self._in_view or (slice(0, side) for side in self.frame.shape[:2])
         height, width = down.stop - down.start, across.stop - across.start
         shown = fitted(width, height, QRectF(self.rect()).adjusted(2, 2, -2, -2))
         size = shown.height() / height
@@ -66,7 +67,8 @@ class CellView(QWidget):
             return
         c, rows, columns = colours(), len(self.frame), self.frame.shape[1]
         with QPainter(self) as painter:
-            whole = draw_fitted(painter, frame_image(self.frame), self.box_of(0, 0, rows, columns))
+            image = frame_image(self.frame, self.own_palette)
+            whole = draw_fitted(painter, image, self.box_of(0, 0, rows, columns))
             size = whole.height() / rows
             if size >= 7:
                 painter.setPen(QPen(faded(c.line, 0.55), 1))
@@ -134,10 +136,10 @@ class CellView(QWidget):
         if not is_shifted(event) or self.frame is None:
             event.ignore()
         elif direction := direction_of(event):
-            middle = np.subtract(self.frame.shape, 1) // 2
+            middle = np.subtract(self.frame.shape[:2], 1) // 2
             row, column = (
                 np.add(self.cell, direction[::-1]) if self.cell else middle
-            ) % self.frame.shape
+            ) % self.frame.shape[:2]
             self._point((int(row), int(column)))
         elif event.key() == Qt.Key.Key_Space and self.cell:
             self.painted.emit(*self.cell, False)

@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.automata.patterns import Cells
-from engine.automata.pictures import coloured
+from engine.automata.patterns import Cells, Palette, Pixels
+from engine.automata.pictures import coloured, flattened
 from engine.cppn.genome import Genome
 from widgets.common.theme import colours, state_palette
 
@@ -24,8 +24,10 @@ def image_of(pixels: NDArray[np.uint8]) -> QImage:
     return QImage(np.ascontiguousarray(pixels).data, columns, rows, columns * depth, kind).copy()
 
 
-def frame_image(frame: Cells) -> QImage:
-    return image_of(coloured(frame, state_palette()))
+def frame_image(frame: Cells | Pixels, own: Palette = ()) -> QImage:
+    """Of a flat frame, in states or in full colour."""
+    palette = state_palette(own)
+    return image_of(coloured(frame, palette) if frame.ndim == 2 else flattened(frame, palette[0]))
 
 
 def heat_image(values: NDArray[np.floating], outline: NDArray[np.bool_] | None = None) -> QImage:

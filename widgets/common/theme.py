@@ -11,7 +11,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QPalette
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from engine.automata.patterns import STATE_COLOURS
+from engine.automata.patterns import Palette
+from engine.automata.pictures import palette_with
 from resources import FOLDER
 
 
@@ -65,12 +66,13 @@ def species_colour(species: int) -> QColor:
     return _species_colour(species % SPECIES_COLOURS)
 
 
-def state_colours() -> list[QColor]:
-    return [QColor(colour) for colour in (colours().quiescent, *STATE_COLOURS[1:])]
+def state_palette(own: Palette = ()) -> NDArray[np.uint8]:
+    """(states, RGB), with a pattern's `own` colours where it has them."""
+    return palette_with(own, palette_with((colours().quiescent,)))
 
 
-def state_palette() -> NDArray[np.uint8]:
-    return np.array([(c.red(), c.green(), c.blue()) for c in state_colours()], np.uint8)
+def state_colours(own: Palette = ()) -> list[QColor]:
+    return [QColor(*colour) for colour in state_palette(own).tolist()]
 
 
 def set_icon(owner: QAction | QAbstractButton, name: str) -> None:

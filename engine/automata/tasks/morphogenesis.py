@@ -12,6 +12,8 @@ from engine.automata.problems import PAPER_PROBLEMS, PAPER_STEPS, Marks, Pattern
 if TYPE_CHECKING:
     from engine.automata.kernels.arena import Compiled, Terms
 
+_LONGEST_SOLID_SIDE = 21
+
 
 class Morphogenesis(PatternProblem):
     goal: str = "morphogenesis"
@@ -24,6 +26,11 @@ class Morphogenesis(PatternProblem):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.dimensions == 3 and max(self.shape) > _LONGEST_SOLID_SIDE:
+            raise ValueError(
+                f"morphogenesis takes solids of up to {_LONGEST_SOLID_SIDE} cells a side; "
+                "regeneration takes larger ones"
+            )
         if self.start and (
             len(self.start.shape) != self.dimensions
             or any(np.greater(self.start.shape, self.shape))
