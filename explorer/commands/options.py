@@ -61,7 +61,9 @@ class ProblemOptions:
             return target_from(path, self.side)
         from engine.automata.files.pattern_files import read_pattern
 
-        return read_pattern(path, self.cell_pixels)
+        pattern = read_pattern(path, self.cell_pixels).pattern
+        assert isinstance(pattern, Pattern)
+        return pattern
 
 
 @Parameter(name="*", group="Search")

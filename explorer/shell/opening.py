@@ -63,7 +63,7 @@ def open_file(pages: Pages, path: Path) -> None:
 
         remark = _PICTURE_REMARK if suffix in PICTURE_SUFFIXES else ""
         pages.worker.submit(
-            lambda _: read_pattern(path),
+            lambda _: read_pattern(path).pattern,
             lambda pattern: pages.with_grow(lambda grow: grow.draw(pattern, remark)),
             label=label,
         )

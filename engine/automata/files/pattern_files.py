@@ -5,12 +5,20 @@ import re
 import textwrap
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from charset_normalizer import from_bytes
 from PIL import Image, ImageColor
 
-from engine.automata.patterns import LONGEST_SIDE, MOST_STATES, STATE_COLOURS, Cells, Pattern
+from engine.automata.patterns import (
+    LONGEST_SIDE,
+    MOST_STATES,
+    STATE_COLOURS,
+    Cells,
+    ColourPicture,
+    Pattern,
+)
 from engine.errors import UserError, about
 from engine.files import as_text, read_limited
 
@@ -23,8 +31,19 @@ _SMALLEST_ENLARGEMENT = 10
 _CLEAR, _BLACK, _WHITE = -1, 0x000000, 0xFFFFFF
 
 
-def read_pattern(path: Path, cell_pixels: int | None = None) -> Pattern:
+class Reading(NamedTuple):
+    pattern: Pattern | ColourPicture
+    notes: tuple[str, ...]
+
+
+def read_pattern(
+    path: Path, cell_pixels: int | None = None, side: int | None = None, in_colour: bool = False
+) -> Reading:
     """`cell_pixels` is the width of a cell in a picture; by default it is measured."""
+    return Reading(_read(path, cell_pixels), ())
+
+
+def _read(path: Path, cell_pixels: int | None) -> Pattern:
     if cell_pixels is not None and cell_pixels < 1:
         raise UserError("A cell is at least one pixel wide.")
     with about(path.name):

@@ -17,7 +17,7 @@ CELLS = np.array([list(row) for row in ROWS], np.uint8)
 
 def read(tmp_path, content, name="pattern.txt", **options):
     (tmp_path / name).write_bytes(content)
-    return read_pattern(tmp_path / name, **options).rows
+    return read_pattern(tmp_path / name, **options).pattern.rows
 
 
 def png(pixels, scale=1):
@@ -54,12 +54,15 @@ def test_pixel_art_at_any_scale_and_on_any_background(tmp_path, scale, backgroun
 
 def test_the_programs_own_pictures_keep_their_states(tmp_path):
     picture_of(built_in("nordic").cells[2:], 70).save(tmp_path / "nordic.png")
-    assert read_pattern(tmp_path / "nordic.png").rows == built_in("nordic").rows[2:]
+    assert read_pattern(tmp_path / "nordic.png").pattern.rows == built_in("nordic").rows[2:]
 
 
 def test_the_cell_size_can_be_given(tmp_path):
     picture_of(built_in("tricolor").cells, 60).save(tmp_path / "flag.png")
-    assert read_pattern(tmp_path / "flag.png", cell_pixels=10).rows == built_in("tricolor").rows
+    assert (
+        read_pattern(tmp_path / "flag.png", cell_pixels=10).pattern.rows
+        == built_in("tricolor").rows
+    )
 
 
 @pytest.mark.parametrize(
