@@ -9,7 +9,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 from PIL import ImageColor
 
-from engine.automata.files.pattern_files import to_rle
+from engine.automata.chemistry.senses import is_chemical
+from engine.automata.files.life_formats import to_rle
 from engine.automata.kernels.rule import fill_table, new_rule
 from engine.automata.patterns import STATE_COLOURS, Cells
 from engine.automata.wiring import wiring_of
@@ -23,6 +24,8 @@ _CLOCKWISE = [(0, 0), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)
 
 
 def check_golly_form(genome: Genome, dimensions: int) -> None:
+    if is_chemical(genome):
+        raise UserError("This rule has no Golly form: its cells hold chemicals, and not states.")
     if dimensions != 2:
         raise UserError("This rule has no Golly form: Golly's rule tables are two-dimensional.")
     wiring = wiring_of(genome, 2)
