@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter
 
 from engine.projects.autosaves import is_unnamed
 from explorer.shell.menus import Menus
 from explorer.shell.opening import ask_to_open, open_file, open_study_run
 from explorer.shell.pages import Pages
+from explorer.shell.pasting import can_drop, open_data, paste
 from explorer.shell.start_page import StartPage
 from explorer.shell.toolbars import Toolbars
 from explorer.workbench import places
@@ -82,12 +83,16 @@ class MainWindow(QMainWindow):
         self._toolbars.fit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+        event.setAccepted(can_drop(event.mimeData()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open(
-            next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
-        )
+        open_data(self.pages, event.mimeData())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste) and not event.isAutoRepeat():
+            paste(self.pages)
+        else:
+            super().keyPressEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if typing := self.focusWidget():
@@ -128,6 +133,8 @@ class MainWindow(QMainWindow):
         for splitter in workbench.findChildren(QSplitter):
             if state := places.preferences().value(f"panels/{splitter.objectName()}"):
                 splitter.restoreState(state)
+        if (grow := self.pages.grow) and workbench is grow:
+            grow.drawings.paste_wanted.connect(partial(paste, self.pages))
         workbench.session.shelved.connect(self._offer_shelved)
         workbench.session.changed.connect(self._show_title)
 

@@ -7,14 +7,16 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.errors import UserError
-from engine.projects.autosaves import DRAWING_SUFFIX, autosave_folder, is_unnamed
+from engine.projects.autosaves import autosave_folder, is_unnamed
 from engine.projects.project_file import SUFFIX
 from explorer.shell.help import show_help
-from explorer.shell.opening import ask_to_open, open_file
+from explorer.shell.opening import ask_to_open, file_kinds, open_file
 from explorer.shell.pages import Pages
+from explorer.shell.pasting import paste
 from explorer.workbench import dialogs, places
 from widgets.common.controls import Actions, action
 from widgets.common.focus import focus_next_view
+from widgets.common.keys import shortcut_text
 from widgets.common.theme import DARK, apply_theme, colours
 
 if TYPE_CHECKING:
@@ -50,11 +52,13 @@ class Menus:
         self._recent = QMenu("&Recent", self._file)
         self._recent.aboutToShow.connect(self._list_recent)
         self._export = QMenu("&Export", self._file)
+        paste_keys = shortcut_text("Ctrl+V")  # the window handles it, once no text field has
         _fill(
             self._file,
             [
                 action(window, "&New…", self.switches[0].trigger, "Ctrl+N"),
                 action(window, "&Open or import…", partial(ask_to_open, pages), "Ctrl+O"),
+                action(window, f"&Paste a picture or pattern\t{paste_keys}", partial(paste, pages)),
                 self._recent.menuAction(),
                 action(window, "A&utosaved…", self._ask_for_autosave),
                 None,
@@ -81,8 +85,8 @@ class Menus:
             each.setEnabled(workbench is not None)
 
     def _ask_for_autosave(self) -> None:
-        title, kinds = "Autosaved work", {"Projects and drawings": [SUFFIX, DRAWING_SUFFIX]}
-        if path := dialogs.file_to_open(self._window, title, kinds, autosave_folder()):
+        title = "Autosaved work"
+        if path := dialogs.file_to_open(self._window, title, file_kinds(), autosave_folder()):
             open_file(self._pages, path)
 
     def _list_recent(self) -> None:

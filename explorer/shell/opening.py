@@ -1,5 +1,6 @@
 """Opens any file that the program knows, in the workbench that suits it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from engine.automata.files.rule_file import read_rule
 from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
 from engine.cppn.genome_file import from_document
-from engine.errors import UserError
+from engine.errors import UserError, about
 from engine.progress import Progress, stage
 from engine.projects.project_file import SUFFIX, ReadOnlyProject, kind_of
 from engine.projects.run import Run
@@ -21,12 +22,13 @@ from explorer.shell.pages import Pages
 from explorer.workbench import dialogs
 
 if TYPE_CHECKING:
+    from engine.automata.files.pattern_files import Reading
+    from engine.automata.files.raster.decoding import Picture
     from explorer.grow.workbench import GrowWorkbench
     from explorer.workbench.workbench import Workbench
 
 
 _ANY = "All it can open"
-_PICTURE_REMARK = "A picture is read with as few cells as show it. If it has more, press Double."
 
 
 def file_kinds() -> dict[str, tuple[str, ...]]:
@@ -35,7 +37,7 @@ def file_kinds() -> dict[str, tuple[str, ...]]:
     kinds = {
         "Projects": (SUFFIX,),
         "3D models": MESH_SUFFIXES,
-        "Patterns": PATTERN_SUFFIXES,
+        "Pictures and patterns": PATTERN_SUFFIXES,
         "Genomes and study runs": (".json",),
     }
     return {_ANY: tuple(suffix for suffixes in kinds.values() for suffix in suffixes), **kinds}
@@ -58,20 +60,46 @@ def open_file(pages: Pages, path: Path) -> None:
         pages.worker.submit(
             lambda _: _read_json(path), lambda found: _use_json(pages, found), label=label
         )
-    elif suffix in ("", *file_kinds()["Patterns"]):
-        from engine.automata.files.pattern_files import PICTURE_SUFFIXES, read_pattern
-
-        remark = _PICTURE_REMARK if suffix in PICTURE_SUFFIXES else ""
-        pages.worker.submit(
-            lambda _: read_pattern(path).pattern,
-            lambda pattern: pages.with_grow(lambda grow: grow.draw(pattern, remark)),
-            label=label,
-        )
     else:
+        _open_pattern(pages, path)
+
+
+def _open_pattern(pages: Pages, path: Path) -> None:
+    from engine.automata.files.pattern_files import KNOWN_SUFFIXES, open_source
+
+    if path.suffix.lower() not in ("", *KNOWN_SUFFIXES):
         raise UserError(
-            f"{path.name} is not a project, model, pattern or genome "
+            f"{path.name} is not a project, model, picture, pattern or genome "
             f"({', '.join(file_kinds()[_ANY])})."
         )
+    preview(pages, partial(open_source, path), path.name)
+
+
+def preview(
+    pages: Pages,
+    load: Callable[[], "Picture | Reading"],
+    name: str,
+    loaded: Callable[[], object] = lambda: None,
+) -> None:
+    """Show a picture or pattern in the editor. `load` runs in the background, `loaded` after."""
+
+    def read(progress: Progress) -> "tuple[Reading, Picture | None]":
+        from engine.automata.files.pattern_files import Reading, read_picture
+        from widgets.automata.picture_controls import FIRST_CHOICES
+
+        source = load()
+        if isinstance(source, Reading):
+            return source, None
+        with about(name):
+            return read_picture(source, FIRST_CHOICES), source
+
+    def show(found: "tuple[Reading, Picture | None]") -> None:
+        loaded()
+        pages.with_grow(lambda grow: grow.drawings.preview(*found))
+
+    pages.banner.hide()
+    pages.stop_preloading()
+    pages.worker.submit(read, show, label=f"Opening {name}")
 
 
 def _is_project(path: Path) -> bool:
