@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter
 
 from engine.projects.autosaves import is_unnamed
@@ -37,6 +37,7 @@ class MainWindow(QMainWindow):
         central.setContentsMargins(6, 0, 6, 0)
         self.setCentralWidget(central)
         self.setAcceptDrops(True)
+        QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(partial(paste, pages))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.statusBar().addPermanentWidget(pages.activity)
         self.statusBar().setSizeGripEnabled(False)
@@ -87,12 +88,6 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         open_data(self.pages, event.mimeData())
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Paste) and not event.isAutoRepeat():
-            paste(self.pages)
-        else:
-            super().keyPressEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if typing := self.focusWidget():

@@ -52,7 +52,7 @@ class Menus:
         self._recent = QMenu("&Recent", self._file)
         self._recent.aboutToShow.connect(self._list_recent)
         self._export = QMenu("&Export", self._file)
-        paste_keys = shortcut_text("Ctrl+V")  # the window handles it, once no text field has
+        paste_keys = shortcut_text("Ctrl+V")  # the window's own shortcut, with each system's keys
         _fill(
             self._file,
             [

@@ -7,7 +7,7 @@ from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QSpinBox
+from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox
 
 from engine.automata.files.pattern_files import read_pattern
 from engine.automata.files.raster import conversion
@@ -162,7 +162,8 @@ def test_a_drawing_in_one_colour_has_two_states(window, grow, started, key, use,
     assert not kept.exists() and not grow.drawings.unused
 
 
-def test_a_pasted_picture_is_kept_whole(window, started):
+def test_a_pasted_picture_is_kept_whole(window, grow, started):
+    next(box for box in grow.findChildren(QComboBox) if box.isVisible()).setFocus()
     QApplication.clipboard().setImage(image_of(ball()))
     press("Ctrl+V")
     assert editor_of(window).cells.frame.shape == (32, 32, 4)
@@ -189,6 +190,7 @@ def test_pasting_into_the_editor_keeps_its_drawing(window, started, photo):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(photo)])
     QApplication.clipboard().setMimeData(data)
+    editor.goal.setFocus()
     press("Ctrl+V")
     assert editor_of(window).cells.frame.shape == (32, 32, 4)
     press("Escape")
@@ -197,7 +199,8 @@ def test_pasting_into_the_editor_keeps_its_drawing(window, started, photo):
 
 def test_a_text_field_keeps_its_paste(window, grow, started):
     QApplication.clipboard().setText("11")
-    field = next(box for box in grow.findChildren(QSpinBox) if box.isVisible())
+    field = QSpinBox(grow)
+    field.show()
     field.setFocus()
     field.selectAll()
     QTest.keyClick(field, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)

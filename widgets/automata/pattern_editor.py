@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QButtonGroup, QComboBox, QDialog, QSpinBox, QWidget
 
 from engine.automata.files.pattern_files import Reading
@@ -134,6 +134,7 @@ class PatternEditor(QDialog):
         self.controls.picking_changed.connect(self._follow_picking)
         self.goal.currentIndexChanged.connect(self._read_again)
         self.addAction(action(self, "Undo", self._undo, "Ctrl+Z"))
+        QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(self.paste_wanted)
 
     def _lay_out(self) -> None:
         clear = push_button("Clear", lambda: self._change(self._view.sheet.cleared()))
@@ -188,9 +189,7 @@ class PatternEditor(QDialog):
         super().reject()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Paste):
-            self.paste_wanted.emit()
-        elif event.key() == Qt.Key.Key_Escape and self.controls.is_picking:
+        if event.key() == Qt.Key.Key_Escape and self.controls.is_picking:
             self.controls.stop_picking()
         else:
             super().keyPressEvent(event)

@@ -264,11 +264,22 @@ def test_the_number_of_colours_can_be_lowered():
     assert read(shaded(90, 90), most_colours=3).pattern.states == 4
 
 
-def header_of(width, height):
-    content = bytearray(saved(art()))
-    content[16:24] = struct.pack(">II", width, height)
-    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
-    return bytes(content)
+def deep_png(width, height, pixels=(), clear=(0, 0, 0)):
+    """16-bit RGB, which Pillow does not write."""
+    chunks = [
+        b"IHDR" + struct.pack(">IIBB3x", width, height, 16, 2),
+        b"tRNS" + np.array(clear, ">u2").tobytes(),
+        b"IDAT" + zlib.compress(b"\0" + np.array(pixels, ">u2").tobytes()),
+        b"IEND",
+    ]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4) for chunk in chunks
+    )
+
+
+def test_a_sixteen_bit_colour_can_be_transparent():
+    pixels = [(65535, 0, 0), (0x1234, 0x8000, 0x4321), (0, 0, 65535)]
+    assert read(deep_png(3, 1, pixels, clear=pixels[1])).pattern.rows == ("102",)
 
 
 @pytest.mark.parametrize(
@@ -277,8 +288,8 @@ def header_of(width, height):
         ("a.png", b"010", {}, "not a picture"),
         ("a.heic", b"010", {}, "Save it as PNG or JPEG"),
         ("a.jpg", saved(shaded(99, 99), "JPEG")[:-300], {}, "cut short"),
-        ("a.png", header_of(16000, 10000), {}, "150 megapixels"),
-        ("a.png", header_of(90000, 90000), {}, "150 megapixels"),
+        ("a.png", deep_png(16000, 10000), {}, "150 megapixels"),
+        ("a.png", deep_png(90000, 90000), {}, "150 megapixels"),
         ("a.png", saved(Image.new("RGBA", (9, 9))), {}, "every pixel is transparent"),
         ("a.png", saved(Image.new("RGB", (99, 70), "white")), {}, "all of it is background"),
         ("a.png", saved(art()), {"side": 65}, "from 1 to 64"),

@@ -70,6 +70,10 @@ def _decoded(file: Image.Image, name: str) -> Picture:
     notes = ("Took the first of its frames.",) if has_frames else ()
     # An editor that resizes the picture may keep the text.
     is_cells = file.info.get(_CELLS_KEY) == str(file.size[::-1])
+    if file.mode == "RGB" and max(clear := file.info.get("transparency", [0])) > 255:
+        # Pillow reduces 16-bit pixels, but not the colour that is to be transparent.
+        file.load()
+        file.info["transparency"] = tuple(channel >> 8 for channel in clear)
     file.draft(None, _JPEG_DRAFT)
     ImageOps.exif_transpose(file, in_place=True)
     image = _in_eight_bits(file) if file.mode[0] in "IF" else file
