@@ -43,6 +43,12 @@ def activate(code: int, x: float) -> float:
     return x
 
 
+@inner_kernel
+def slope_of(code: int, x: float) -> float:
+    """The derivative of `activate`, by a central difference in float64."""
+    return (activate(code, x + 1e-6) - activate(code, x - 1e-6)) / 2e-6
+
+
 def curve(code: int, xs: Iterable[float]) -> list[float]:
     """For drawing. It runs the kernel's source, so the window never waits for a compiler."""
     return [inspect.unwrap(activate)(code, x) for x in xs]

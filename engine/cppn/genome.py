@@ -147,6 +147,10 @@ class Genome:
     def link_count(self) -> int:
         return len(self.link_genes) // LINK_RECORD.size
 
+    @property
+    def last_id(self) -> int:
+        return int(NODE_RECORD.unpack(self.node_genes[-NODE_RECORD.size :])[0])
+
     def name_of(self, node: int) -> str:
         if node < 0:
             return self.inputs[-node - 1]

@@ -1,0 +1,1 @@
+"""Automata whose cells hold chemicals: how they run, how they are judged, and how they learn."""
