@@ -10,6 +10,8 @@ PLACES = 2**14
 """An individual's id is its generation's id × `PLACES` + its position, so replay gives the same."""
 UNFINISHED = "unfinished"
 """A key in the `memory` of a generation that was cut short."""
+PARTS = "parts"
+"""A key in `memory`: rows of a generation's number and what its champion's fitness is made of."""
 
 
 class Individual(NamedTuple):

@@ -9,7 +9,7 @@ from engine.files import real
 from engine.projects.history import Checkpoint, Generation, Timeline
 from engine.projects.store import Changes, Store
 
-RECENT_INDIVIDUALS = 20_000
+RECENT_INDIVIDUALS, RECENT_LINKS = 20_000, 4_000_000
 MOST_WAYPOINTS = 32
 """Checkpoints that exist only to shorten a replay."""
 
@@ -45,7 +45,8 @@ class Archive:
     def remember(self, checkpoint: Checkpoint) -> None:
         self._recent.pop(checkpoint.generation.id, None)
         self._recent[checkpoint.generation.id] = checkpoint
-        while len(self._recent) > max(2, RECENT_INDIVIDUALS // len(checkpoint.individuals)):
+        most = min(RECENT_INDIVIDUALS, RECENT_LINKS // max(1, int(checkpoint.generation.links)))
+        while len(self._recent) > max(2, most // len(checkpoint.individuals)):
             del self._recent[next(iter(self._recent))]
 
     def find(self, key: int) -> Individual | None:
