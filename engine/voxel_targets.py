@@ -1,4 +1,4 @@
-"""Joins the two papers: an object becomes the target of 3D morphogenesis."""
+"""Joins the two papers: an object becomes the target of an automaton in 3D."""
 
 from pathlib import Path
 

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from engine.cppn.genome import ACTIVATIONS, Genome, Link, Node
 from engine.cppn.genome_file import from_document
 from engine.evolution.settings import SearchSettings
 from engine.projects.examples import catalogue
+from engine.projects.limits import Limits, evolve
 from engine.projects.recipes import BreedRecipe, GrowRecipe
 from engine.projects.run import Run
 from engine.shapes.breeding.encoding import Layout
@@ -111,3 +113,16 @@ def slicer_info(path):
 def needs_no_repair(info):
     plain = ("size", "min", "max", "number", "volume", "manifold")
     return info.get("manifold") == "yes" and all(key.startswith(plain) for key in info)
+
+
+def healing_recipe(name="heart", seed=1, **settings):
+    return GrowRecipe(seed=seed, problem=problem_named(f"{name}-regeneration").changed(**settings))
+
+
+@cache
+def healer(name="heart"):
+    """A solved rule, with its problem."""
+    with Run.start(healing_recipe(name)) as run:
+        evolve(run, Limits(generations=40))
+        assert run.solved
+        return run.head.champion.genome, run.recipe.problem

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.automata.chemistry.life import Life, growing_steps, lived
 from engine.automata.grids import Frame, grid_of, rule_on
 from engine.automata.patterns import Cells, live_box
 from engine.automata.problems import Marks, Problem
-from engine.automata.wiring import check_fit
 from engine.cppn.genome import Genome
 from engine.progress import Progress, unwatched
 
@@ -104,7 +104,8 @@ class Development:
     def attractor(self) -> Attractor | None:
         """The first frame that comes round again within these steps."""
         seen: dict[bytes, int] = {}
-        for step, frame in enumerate(self.frames):
+        # Where there are chemicals, a frame is not the whole state.
+        for step, frame in enumerate(() if self.problem.learns else self.frames):
             first = seen.setdefault(frame.tobytes(), step)
             if first != step:
                 return Attractor(first, step - first)
@@ -128,8 +129,21 @@ def scored_frames(
     return zip(frames, problem.scores(frame.cells for frame in to_score), strict=True)
 
 
+def _growth_of(life: Life, progress: Progress) -> Development:
+    habitat = life.habitat
+    moments = lived(life, range(growing_steps(habitat) + 1), None, progress)
+    frames, scores = zip(*((m.frame[habitat.in_view], m.match.score) for m in moments), strict=True)
+    corner = [
+        seen.start - own.start for seen, own in zip(habitat.in_view, habitat.box, strict=True)
+    ]
+    return Development(habitat.problem, np.array(frames), np.array(scores), tuple(corner))
+
+
 def develop(genome: Genome, problem: Problem, progress: Progress = unwatched) -> Development:
-    check_fit(genome, problem.inputs, problem.state_count)
+    """Of regeneration, only the growth; its `Life` goes on from there."""
+    if problem.learns:
+        return _growth_of(Life.begun(genome, problem), progress)
+    problem.check(genome)
     frames, scores = zip(
         *scored_frames(genome, problem, problem.first_frame, progress), strict=True
     )

@@ -23,7 +23,6 @@ from engine.automata.kernels.arena import (
 from engine.automata.kernels.hill_climb import draw
 from engine.automata.patterns import Cells
 from engine.automata.problems import Problem
-from engine.automata.wiring import check_fit, output_names
 from engine.cppn.genome import Genome
 from engine.cppn.network import Network, batch_of, compile_genome, written_back
 from engine.evolution.judge import Effort, Judged
@@ -39,7 +38,7 @@ class AutomatonJudge:
     def __init__(self, problem: Problem) -> None:
         self.problem, self._grid = problem, grid_of(problem)
         wiring, rewards = problem.wiring, problem.rewards
-        self.inputs, self.outputs = problem.inputs, output_names(problem.state_count)
+        self.inputs, self.outputs = problem.inputs, problem.outputs
         self.first_inputs = wiring.first_inputs(problem.dimensions)
         self.has_random_starts = problem.has_random_starts
         self._starts = problem.starts(np.random.default_rng(0))
@@ -60,7 +59,7 @@ class AutomatonJudge:
         return twin
 
     def check(self, genome: Genome) -> None:
-        check_fit(genome, self.inputs, len(self.outputs))
+        self.problem.check(genome)
 
     def is_solved(self, fitness: float) -> bool:
         return self.problem.is_solved(fitness)

@@ -8,7 +8,7 @@ import numpy as np
 from engine.automata.development import develop
 from engine.automata.patterns import Cells
 from engine.automata.problems import Problem
-from engine.automata.wiring import check_fit, output_names
+from engine.automata.wiring import check_fit
 from engine.cppn.blending import blend
 from engine.cppn.genome import Genome
 from engine.evolution.gallery_search import Child
@@ -27,7 +27,7 @@ class AutomatonNursery:
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
-        self.inputs, self.outputs = problem.inputs, output_names(problem.state_count)
+        self.inputs, self.outputs = problem.inputs, problem.outputs
 
     def adopted(self, genome: Genome) -> Genome:
         check_fit(genome, self.inputs, len(self.outputs))

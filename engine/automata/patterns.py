@@ -1,4 +1,4 @@
-"""Patterns: the paper's five flags, two solids, and any pattern or picture that a user brings."""
+"""Patterns: the paper's flags, a few solids and sprites, and whatever a user brings."""
 
 from functools import cache
 from typing import Annotated, Self
@@ -22,6 +22,14 @@ LONGEST_SIDE = 64
 LONGEST_SOLID_SIDE = 32
 FLAGS = ("mosaic", "border", "tricolor", "swiss", "nordic")
 SOLIDS = ("cross", "box")
+SPRITES = {
+    "heart": ("", "#e5405e", "#ffd6de", "#9c1d3c"),
+    "fish": ("", "#f58a1f", "#fff1d6", "#d9481c", "#4a3b6b", "#ffffff"),
+    "butterfly": ("", "#5b4bc4", "#59c2f2", "#ffe27a", "#8a6a55", "#e86fc0"),
+    "cactus": ("", "#2f9e5b", "#8fdc7e", "#f06292", "#ffd54a", "#a1502c", "#dd8452"),
+}
+"""Their palettes."""
+BUILT_IN = (*FLAGS, *SOLIDS, *SPRITES)
 STATE_COLOURS = (
     "#ffffff", "#2f81d6", "#f0b429", "#d1493f", "#5fd3b3", "#c58ae0", "#7a6a3a", "#a9b4c2",
 )  # fmt: skip
@@ -58,7 +66,7 @@ class Pattern(Settings):
 
     @property
     def is_built_in(self) -> bool:
-        return self.name in (*FLAGS, *SOLIDS) and self == built_in(self.name)
+        return self.name in BUILT_IN and self == built_in(self.name)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -103,15 +111,21 @@ class ColourPicture(Settings):
         return len(self.rgba), len(self.rgba[0]) // 8
 
     @property
+    def palette(self) -> Palette:
+        """Its darkest colour alone, which a background must not hide."""
+        opaque = self.pixels[self.pixels[..., 3] >= 32]
+        return "", f"#{opaque[opaque[:, :3].max(axis=1).argmin(), :3].tobytes().hex()}"
+
+    @property
     def pixels(self) -> Pixels:
         return np.frombuffer(bytes.fromhex("".join(self.rgba)), np.uint8).reshape(*self.shape, 4)
 
 
 @cache
 def built_in(name: str) -> Pattern:
-    if name in FLAGS:
+    if name not in SOLIDS:
         text = (FOLDER / "patterns" / f"{name}.txt").read_text(encoding="ascii")
-        return Pattern(name=name, rows=tuple(text.split()))
+        return Pattern(name=name, rows=tuple(text.split()), palette=SPRITES.get(name, ()))
     if name == "cross":
         return Pattern.of((np.indices((9, 9, 9)) == 4).sum(axis=0) >= 2, name)
     return Pattern.of(np.abs(np.indices((5, 5, 5)) - 2).max(axis=0) == 2, name)

@@ -1,6 +1,7 @@
 """Frames as pictures: one frame, a filmstrip, an animation."""
 
 import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageColor, ImageDraw
 
 from engine.automata.patterns import STATE_COLOURS, Cells, Palette, Pixels
+from engine.automata.problems import Problem
 from engine.files import replacing
 
 PALETTE = np.array([ImageColor.getrgb(colour) for colour in STATE_COLOURS], np.uint8)
@@ -17,10 +19,15 @@ _PAPER, _INK = "#e4e7ec", "#30343c"
 
 
 def palette_with(own: Palette, usual: NDArray[np.uint8] = PALETTE) -> NDArray[np.uint8]:
-    """(states, RGB)."""
+    """(states, RGB). A usual background turns greyer where it would hide the picture: a dark one
+    if it is like any colour, as outlines are dark, and a light one if it is like them all."""
     palette = usual.copy()
     for state, colour in enumerate(own):
         palette[state] = ImageColor.getrgb(colour) if colour else usual[state]
+    if len(own) > 1 and not own[0]:
+        is_alike = np.abs(palette[1 : len(own)] - usual[0].astype(int)).max(axis=1) <= 32
+        if is_alike.any() if usual[0].max() < 128 else is_alike.all():
+            palette[0] = 0.6 * usual[0] + 0.4 * 128
     return palette
 
 
@@ -41,6 +48,14 @@ def coloured(frame: Cells, palette: NDArray[np.uint8] = PALETTE) -> NDArray[np.u
     return np.asarray((palette[front] * light[..., None]).clip(0, 255), np.uint8)
 
 
+def painted(
+    frame: Cells | Pixels, problem: Problem, usual: NDArray[np.uint8] = PALETTE
+) -> NDArray[np.uint8]:
+    """Like `coloured`, in the colours of the problem's own picture."""
+    palette = palette_with(problem.palette, usual)
+    return flattened(frame, palette[0]) if problem.is_in_colour else coloured(frame, palette)
+
+
 def layers_of(solid: Cells) -> Cells:
     """Its layers side by side in one flat frame, from the bottom up, with grey lines between."""
     columns = math.ceil(math.sqrt(len(solid)))
@@ -53,37 +68,47 @@ def layers_of(solid: Cells) -> Cells:
     )
 
 
-def picture_of(frame: Cells, pixels: int) -> Image.Image:
+def picture_of(frame: Cells, pixels: int, problem: Problem | None = None) -> Image.Image:
     """Enlarged by a whole number to about `pixels` on its longer side."""
-    picture = Image.fromarray(coloured(frame))
+    picture = Image.fromarray(painted(frame, problem) if problem else coloured(frame))
     scale = max(1, pixels // max(picture.size))
     return picture.resize((picture.width * scale, picture.height * scale), Image.Resampling.NEAREST)
 
 
-def filmstrip(frames: Cells, best_step: int | None = None) -> Image.Image:
-    steps = range(0, len(frames), -(-len(frames) // _STRIP_FRAMES))
-    pictures = {step: picture_of(frames[step], 140) for step in steps}
+def strip_of(frames: Mapping[str, Cells], problem: Problem) -> Image.Image:
+    """Each frame under its label."""
+    pictures = [picture_of(frame, 140, problem) for frame in frames.values()]
     width, height = pictures[0].width + 10, pictures[0].height + 26
     columns = min(_STRIP_COLUMNS, len(pictures))
     strip = Image.new(
         "RGB", (columns * width + 10, -(-len(pictures) // columns) * height + 10), _PAPER
     )
-    for place, (step, picture) in enumerate(pictures.items()):
+    for place, (label, picture) in enumerate(zip(frames, pictures, strict=True)):
         x, y = 10 + place % columns * width, 6 + place // columns * height
-        label = f"{step} (best)" if step == best_step else str(step)
         ImageDraw.Draw(strip).text((x, y), label, _INK, font_size=13)
         strip.paste(picture, (x, y + 18))
     return strip
 
 
-def write_filmstrip(frames: Cells, best_step: int, path: Path) -> None:
+def filmstrip(frames: Cells, best_step: int, problem: Problem) -> Image.Image:
+    steps = range(0, len(frames), -(-len(frames) // _STRIP_FRAMES))
+    return strip_of(
+        {f"{s} (best)" if s == best_step else str(s): frames[s] for s in steps}, problem
+    )
+
+
+def write_filmstrip(frames: Cells, best_step: int, problem: Problem, path: Path) -> None:
     with replacing(path) as draft:
-        filmstrip(frames, best_step).save(draft, "PNG")
+        filmstrip(frames, best_step, problem).save(draft, "PNG")
 
 
-def write_animation(frames: Cells, best_step: int, path: Path) -> None:
+def write_animation(frames: Cells, best_step: int, problem: Problem, path: Path) -> None:
     """A GIF that lingers on the best step."""
-    first, *rest = (picture_of(frame, 400) for frame in frames)
     durations = [1200 if step == best_step else 160 for step in range(len(frames))]
+    write_gif([picture_of(frame, 400, problem) for frame in frames], durations, path)
+
+
+def write_gif(pictures: Sequence[Image.Image], milliseconds: list[int], path: Path) -> None:
+    first, *rest = pictures
     with replacing(path) as draft:
-        first.save(draft, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        first.save(draft, "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)

@@ -11,13 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, SerializeAsAny
 
-from engine.automata.patterns import FLAGS, SOLIDS, Cells, Pattern, built_in
-from engine.automata.wiring import Wiring
+from engine.automata.chemicals import is_chemical
+from engine.automata.patterns import BUILT_IN, Cells, ColourPicture, Palette, Pattern, built_in
+from engine.automata.wiring import Wiring, check_fit, output_names, wiring_of
+from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.settings import Settings
 
 if TYPE_CHECKING:
     from engine.automata.kernels.arena import Compiled, Terms
+    from engine.evolution.tutor import Tutor
 
 PAPER_STEPS = 30
 MOST_STEPS = 300
@@ -79,6 +82,8 @@ class Problem(Settings):
     has_random_starts: ClassVar[bool] = False
     is_judged: ClassVar[bool] = True
     """If not, it has no score, and a person breeds it."""
+    learns: ClassVar[bool] = False
+    """Whether gradients set its weights. It then has a `tutor`, and neither states nor scores."""
     study_generations: ClassVar[int] = 200
     """Where a run of a study stops, unless it is given a limit."""
     examples: ClassVar[tuple[str, ...]] = ()
@@ -125,6 +130,9 @@ class Problem(Settings):
         """The same score as kernels. It is far faster, and lets the fast search climb."""
         return None
 
+    def tutor(self) -> "Tutor":
+        raise NotImplementedError
+
     @property
     def usual_steps(self) -> int:
         return PAPER_STEPS
@@ -143,10 +151,19 @@ class Problem(Settings):
         return None
 
     @property
+    def palette(self) -> Palette:
+        return ()
+
+    @property
+    def is_in_colour(self) -> bool:
+        """Whether its target and its frames are `Pixels`, and not states."""
+        return False
+
+    @property
     def emblem(self) -> Cells:
         """A flat picture for its button."""
         cells = self.target[1] if self.target else self.first_frame
-        return np.pad(cells[len(cells) // 2], 1) if cells.ndim == 3 else cells
+        return np.pad(cells[len(cells) // 2], 1) if self.dimensions == 3 else cells
 
     def marks(self, frame: Cells) -> Marks:
         return Marks()
@@ -162,6 +179,20 @@ class Problem(Settings):
         return self.wiring.inputs(self.dimensions)
 
     @property
+    def outputs(self) -> tuple[str, ...]:
+        return output_names(self.state_count)
+
+    def check(self, genome: Genome) -> None:
+        """Raise `UserError` if it does not fit."""
+        check_fit(genome, self.inputs, self.state_count)
+
+    def wired_for(self, genome: Genome) -> Self:
+        """With the neighbourhood and the other inputs that it reads."""
+        if is_chemical(genome):
+            raise UserError("The genome is a rule for regeneration, and fits no other goal.")
+        return self.changed(wiring=wiring_of(genome, self.dimensions))
+
+    @property
     def step_count(self) -> int:
         return self.steps or self.usual_steps
 
@@ -171,9 +202,14 @@ class Problem(Settings):
         return self.starts(np.random.default_rng(0))[0]
 
     @property
-    def own_patterns(self) -> list[Pattern]:
+    def own_patterns(self) -> list[Pattern | ColourPicture]:
         """Those of its settings that a person drew or brought."""
-        return [each for _, each in self if isinstance(each, Pattern) and not each.is_built_in]
+        return [
+            each
+            for _, each in self
+            if isinstance(each, ColourPicture)
+            or (isinstance(each, Pattern) and not each.is_built_in)
+        ]
 
     def with_defaults(self) -> Self:
         fields = type(self).model_fields
@@ -190,6 +226,8 @@ class PatternProblem(Problem):
 
     invitation: ClassVar[str]
     """What the pattern editor offers to do with a drawing."""
+    takes_colour: ClassVar[bool] = False
+    """Whether `pattern` may be a `ColourPicture`."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -198,6 +236,10 @@ class PatternProblem(Problem):
     @property
     def state_count(self) -> int:
         return self.pattern.states
+
+    @property
+    def palette(self) -> Palette:
+        return self.pattern.palette
 
     @property
     def name(self) -> str:
@@ -240,15 +282,15 @@ def examples_of(task: type[Problem]) -> list[Problem]:
     return [problem_named(name) for name in task.examples] or [task()]
 
 
-def problem_named(name: str, pattern: Pattern | None = None) -> Problem:
+def problem_named(name: str, pattern: Pattern | ColourPicture | None = None) -> Problem:
     """`swiss-replication` and the like, or a bare goal, with a pattern if its task takes one."""
     wanted = name.strip().lower()
     prefix, _, goal = ("", "", wanted) if wanted in tasks() else wanted.partition("-")
-    if goal not in tasks() or prefix not in ("", *FLAGS, *SOLIDS):
+    if goal not in tasks() or prefix not in ("", *BUILT_IN):
         for_patterns = [goal for goal, task in tasks().items() if issubclass(task, PatternProblem)]
         raise UserError(
             f"There is no problem called {name!r}. Try {', '.join(PAPER_PROBLEMS)}, "
-            f"or {' or '.join(for_patterns)} with --pattern FILE."
+            f"or one of {', '.join(for_patterns)} with --pattern FILE."
         )
     if prefix and pattern:
         raise UserError(f"{name} has its own pattern; use {goal} with --pattern.")

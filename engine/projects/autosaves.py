@@ -11,7 +11,6 @@ import platformdirs
 from engine.files import file_safe, unused_name
 
 HOME_VARIABLE = "CPPN_EXPLORER_HOME"
-DRAWING_SUFFIX = ".txt"
 _TIME = re.compile(r" \d{4}-\d\d-\d\d \d\d\.\d\d\.\d\d( \(\w+\))*$")
 
 

@@ -6,9 +6,9 @@ Searches are imported only when they are built, because numba and VTK are slow t
 import secrets
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from engine.automata.problems import AnyProblem, Problem, examples_of
 from engine.errors import UserError, about
@@ -52,6 +52,15 @@ class GrowRecipe(_Seeded):
     problem: AnyProblem
     search: SearchSettings = Field(default_factory=SearchSettings)
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.problem.learns and self.search != SearchSettings():
+            raise ValueError(
+                f"{self.problem.goal} has a search of its own, and takes no other search, "
+                "population or novelty"
+            )
+        return self
+
     @property
     def title(self) -> str:
         return self.problem.title
@@ -67,9 +76,13 @@ class GrowRecipe(_Seeded):
     def build_search(self, assets: Assets, progress: Progress) -> Search:
         from engine.automata.nursery import AutomatonNursery
         from engine.evolution.gallery_search import GallerySearch
+        from engine.evolution.learning_search import LearningSearch
 
         if not self.problem.is_judged:
             return GallerySearch(AutomatonNursery(self.problem))
+        if self.problem.learns:
+            _load_learning_kernels(type(self.problem))
+            return LearningSearch(self.problem.tutor())
         _load_kernels(type(self.problem), self.search.method, self.search.novelty)
         return _search_for(self.problem, self.search)
 
@@ -89,6 +102,14 @@ def _load_kernels(task: type[Problem], method: Method, novelty: bool) -> None:
     champion = search.advance(Population(), random_stream(), unwatched).champion
     if search.refines and search.judge.can_patch:
         search.judge.patch(champion.genome, 0, unwatched)
+
+
+@cache
+def _load_learning_kernels(task: type[Problem]) -> None:
+    from engine.evolution.grafting import blank
+
+    tutor = examples_of(task)[0].tutor()
+    tutor.lesson(blank(tutor.inputs, tutor.outputs), None, 1, 0, unwatched).step()
 
 
 class BreedRecipe(_Seeded):

@@ -77,6 +77,7 @@ class Plan(Settings):
             raise ValueError("two of the problems have the same name")
         if not all(problem.is_judged for problem in self.problems):
             raise ValueError("a study needs problems that have a score")
+        self.trials_of(self.seed)  # each problem must take each search
         return self
 
     def trials(self) -> list[Trial]:

@@ -163,7 +163,7 @@ def _figures(group: Group, folder: Path) -> list[tuple[str, str]]:
         development = develop(from_document(result.genome), group.problem)
         steps = development.best_step
         frames = development.frames[: steps + 1, *development.box_up_to(steps)]
-        filmstrip(frames, steps).save(content := io.BytesIO(), "PNG")
+        filmstrip(frames, steps, group.problem).save(content := io.BytesIO(), "PNG")
         caption = f"The solution of seed {result.trial.recipe.seed}"
         pictures.append((f"{result.trial.file_stem}.png", caption, "png", content.getvalue()))
     for name, _, _, picture in pictures:

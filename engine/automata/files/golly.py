@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 from PIL import ImageColor
 
-from engine.automata.chemistry.senses import is_chemical
+from engine.automata.chemicals import is_chemical
 from engine.automata.files.life_formats import to_rle
 from engine.automata.kernels.rule import fill_table, new_rule
 from engine.automata.patterns import STATE_COLOURS, Cells

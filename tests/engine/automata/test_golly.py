@@ -76,7 +76,7 @@ def test_golly_gets_our_frames(tmp_path, name, neighbourhood):
         command = f"bgolly -q -q -a RuleLoader -s ./ -m {step} -o out.rle {pattern.name}"
         subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True, timeout=60)
         assert np.array_equal(
-            cropped(read_pattern(tmp_path / "out.rle").cells), cropped(frames[step])
+            cropped(read_pattern(tmp_path / "out.rle").pattern.cells), cropped(frames[step])
         )
 
 
