@@ -14,7 +14,7 @@ from engine.files import discard_drafts
 from explorer.commands.stopping import Stopped, run_stoppably
 
 _COMMANDS = {
-    "evolve": ("automata", "Evolve a rule that grows or copies a pattern."),
+    "evolve": ("automata", "Evolve a rule that grows, heals or copies a pattern."),
     "develop": ("automata", "Run one genome's automaton and score it."),
     "breed": ("shapes", "Breed an object at random and export the result."),
     "study": ("study", "Run many seeds and write tables, curves and a report."),

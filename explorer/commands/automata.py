@@ -3,15 +3,16 @@
 import gc
 import math
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
+from engine.automata.chemicals import is_chemical
 from engine.automata.files.rule_file import read_rule, rule_document, write_rule
-from engine.automata.patterns import cropped
-from engine.automata.wiring import wiring_of
+from engine.automata.patterns import Pattern, cropped
 from engine.errors import UserError, about, describe
 from engine.evolution.settings import Method
 from engine.files import is_stream, real
@@ -43,12 +44,13 @@ def evolve(
     problem_options: ProblemOptions = USUAL_PROBLEM,
     search_options: SearchOptions = USUAL_SEARCH,
 ) -> None:
-    """Evolve a rule that grows or copies a pattern, until it is solved or a limit is reached.
+    """Evolve a rule that grows, heals or copies a pattern, until it is solved or out of time.
 
     Parameters
     ----------
     problem
-        A name such as swiss-replication, or morphogenesis or replication with --pattern.
+        A name such as swiss-replication, or with --pattern regeneration, morphogenesis or
+        replication.
     search
         fast (the default), or the paper's plain NEAT.
     seed
@@ -69,6 +71,7 @@ def evolve(
     outputs.claim_project("--out", out, may_replace="--resume")
     outputs.claim("--genome", genome)
     run: Run | None = None
+    notes: list[str] = []
     if resume:
         given = problem, search, seed, problem_options, search_options
         if given != (None, None, None, USUAL_PROBLEM, USUAL_SEARCH):
@@ -78,7 +81,7 @@ def evolve(
     elif problem:
         recipe = GrowRecipe(
             seed=fresh_seed() if seed is None else seed,
-            problem=search_options.applied_to(problem_options.problem(problem)),
+            problem=search_options.applied_to(problem_options.problem(problem, notes)),
             search=search_options.settings(search or "fast"),
         )
     else:
@@ -103,7 +106,7 @@ def evolve(
     champion, summary = run.head.champion.genome, _summary(run, recipe)
     write = partial(write_rule, champion, recipe.problem)
     try:
-        report(_result(run, recipe), summary, as_json)
+        report(_result(run, recipe) | {"notes": notes}, summary, as_json)
     except OSError as error:  # Ctrl+C also ends the program that the output was piped to
         outputs.note_trouble(f"{summary} That could not be printed: {describe(error)}")
         if not (genome or run.path):
@@ -132,12 +135,13 @@ def _show(bar: Bar, limits: unattended.Limits, run: Run) -> None:
 
 
 def _result(run: Run, recipe: GrowRecipe) -> dict[str, object]:
-    last = run.head.generation
+    last, pattern = run.head.generation, getattr(recipe.problem, "pattern", None)
     return {
         "problem": recipe.problem.name, "solved": run.solved, "fitness": last.best,
         "generations": last.number, "evaluations": last.evaluations, "seconds": last.seconds,
         "seed": recipe.seed, "interrupted": is_stopping(), "changed": recipe.differences(),
         "genome": rule_document(run.head.champion.genome, recipe.problem),
+        **({"pattern": pattern.rows} if isinstance(pattern, Pattern) else {}),
     }  # fmt: skip
 
 
@@ -160,6 +164,7 @@ def develop(
     gif: Path | None = None,
     strip: Annotated[Path | None, Parameter(name="--filmstrip")] = None,
     golly: Path | None = None,
+    wound: str | None = None,
     force: Force = False,
     as_json: JsonFlag = False,
     problem_options: ProblemOptions = USUAL_PROBLEM,
@@ -171,28 +176,42 @@ def develop(
     genome
         A genome file, or the output of evolve --json. Its inputs say which neighbourhood it uses.
     problem
-        A name such as swiss-replication, or morphogenesis or replication with --pattern. By
-        default, the one that it was evolved for, with the same steps and start.
+        A name such as swiss-replication, or with --pattern regeneration, morphogenesis or
+        replication. By default, the one that it was evolved for, with the same steps and start.
     gif
         Write an animation.
     strip
         Write every step as one PNG.
     golly
         Write a .zip for Golly's window, and a .rule and an .rle, into this folder.
+    wound
+        For regeneration: ROW,COLUMN,RADIUS of a round wound, which is made at step 100.
     """
     from engine.automata import development, pictures
+    from engine.automata.chemistry.life import Life
     from engine.automata.files.golly import check_golly_form, golly_files, write_golly_folder
+    from explorer.commands.regeneration import develop_organism
 
     rule, home = read_rule(genome)
-    task = problem_options.problem_for(problem, home)
+    steps = problem_options.steps
+    # An organism has no last step of its own.
+    options = replace(problem_options, steps=None) if is_chemical(rule) else problem_options
+    task = options.problem_for(problem, home)
     outputs = Outputs(force, {"the genome": genome, **problem_options.files()})
     outputs.claim("--gif", gif)
     outputs.claim("--filmstrip", strip)
     if golly:
         outputs.claim_folder("--golly", golly, golly_files(golly, genome.stem))
         check_golly_form(rule, task.dimensions)
+    if task.learns:
+        with about(genome.name):
+            life = Life.begun(rule, task)
+        develop_organism(life, steps, wound, outputs, gif, strip, as_json)
+        return
+    if wound is not None:
+        raise UserError("--wound is for regeneration.")
     with about(genome.name), progress_bar("Developing") as bar:
-        task = task.changed(wiring=wiring_of(rule, task.dimensions))
+        task = task.wired_for(rule)
         grown = development.develop(rule, task, bar)
     if golly:
         outputs.write_folder(
@@ -200,7 +219,7 @@ def develop(
         )
     for path, writer in ((gif, pictures.write_animation), (strip, pictures.write_filmstrip)):
         if path:
-            outputs.write(path, partial(writer, grown.frames, grown.best_step))
+            outputs.write(path, partial(writer, grown.frames, grown.best_step, task))
     frames = [frame if task.wraps else cropped(frame) for frame in grown.frames]
     attractor = grown.attractor
     result = {

@@ -44,7 +44,8 @@ def study(
     seed
         The first seed; the others count up from it.
     generations
-        Where a run stops. With no limit given, 600 for morphogenesis and 200 for replication.
+        Where a run stops. With no limit given, 600 for morphogenesis, 200 for replication and
+        100 for regeneration.
     seconds
         The most searching for one run.
     jobs
@@ -55,9 +56,10 @@ def study(
     names = [each for name in problems for each in (PAPER_PROBLEMS if name == "all" else [name])]
     if not names:
         raise UserError("Name at least one problem, or all for the paper's eight.")
+    notes: list[str] = []
     plan = Plan(
         problems=[
-            search_options.applied_to(problem_options.problem(name))
+            search_options.applied_to(problem_options.problem(name, notes))
             for name in dict.fromkeys(names)
         ],
         methods=("fast", "paper") if search == "both" else (search,),
