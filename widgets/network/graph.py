@@ -5,6 +5,7 @@ import math
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QBuffer, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -30,13 +31,13 @@ from widgets.network.layout import Slot, hidden_slots, positions
 Gene = int | tuple[int, int]
 """A node's id, or a link's source and target."""
 
-_NO_CHANGES = Difference(set(), set(), set())
+NO_CHANGES = Difference(set(), set(), set())
 _LINK_SAMPLES = np.linspace(0, 1, 24)[:, None]
 
 
 @cache
-def _glyph(activation: str) -> QPolygonF:
-    """The function's curve within ±1."""
+def glyph(activation: str) -> NDArray[np.float64]:
+    """Points along the function's curve, within ±1."""
     from engine.cppn.activations import curve  # numba is slow to import
 
     xs = np.linspace(-1, 1, 25)
@@ -47,7 +48,12 @@ def _glyph(activation: str) -> QPolygonF:
         8 if activation != "inv" else 4,
     )
     ys = 1.3 * (0.5 - (ys - ys.min()) / np.ptp(ys))
-    return QPolygonF([QPointF(x, y) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)])
+    return np.column_stack([xs, ys])
+
+
+@cache
+def _glyph(activation: str) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in glyph(activation).tolist()])
 
 
 class NetworkGraph(QWidget):
@@ -63,15 +69,16 @@ class NetworkGraph(QWidget):
         self.setMinimumSize(160, 40)
         self.genome: Genome | None = None
         self.selected: Gene | None = None
-        self.changes = _NO_CHANGES
+        self.changes = NO_CHANGES
         self._slots: dict[int, Slot] = {}
+        self._links: dict[tuple[int, int], Link] = {}
         self._hovered: Gene | None = None
         self._zoom, self._pan = 1.0, QPointF()
         self._pressed_at = self._dragged_to = QPointF()
 
     def show_genome(self, genome: Genome | None, parent: Genome | None = None) -> None:
         """With `parent`, the differences from it are highlighted."""
-        self.changes = difference(parent, genome) if parent and genome else _NO_CHANGES
+        self.changes = difference(parent, genome) if parent and genome else NO_CHANGES
         if genome and genome != self.genome:
             self._slots = hidden_slots(genome, self._slots)
             self._places, self._columns, self._rows = positions(genome, self._slots)
@@ -115,6 +122,16 @@ class NetworkGraph(QWidget):
         points = self._on_screen()[0]
         return points[gene] if isinstance(gene, int) else (points[gene[0]] + points[gene[1]]) / 2
 
+    def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Those down the left, and those down the right."""
+        assert self.genome
+        return self.genome.inputs, self.genome.outputs
+
+    def _along_links(self) -> NDArray[np.float64]:
+        """Points of the Bézier of `_curve`, as shares of the way across and down."""
+        t = _LINK_SAMPLES
+        return np.hstack([1.5 * t * (1 - t) + t**3, t * t * (3 - 2 * t)])
+
     def _on_screen(self) -> tuple[dict[int, QPointF], float]:
         return self._geometry(QRectF(self.rect()), self._zoom, self._pan)
 
@@ -122,10 +139,9 @@ class NetworkGraph(QWidget):
         self, page: QRectF, zoom: float, pan: QPointF
     ) -> tuple[dict[int, QPointF], float]:
         """Each node's centre, and the nodes' radius."""
-        assert self.genome
         left, right = (
             min(130, max(map(self.fontMetrics().horizontalAdvance, names)))
-            for names in (self.genome.inputs, self.genome.outputs)
+            for names in self._names()
         )
         box = page.adjusted(left + 14, 2, -right - 24, -2)
         radius = min(
@@ -141,7 +157,7 @@ class NetworkGraph(QWidget):
         if self.genome:
             with QPainter(self) as painter:
                 # The names shrink rather than overlap.
-                font, rows = self.font(), max(len(self.genome.inputs), len(self.genome.outputs))
+                font, rows = self.font(), max(map(len, self._names()))
                 share = self._zoom * self.height() / rows / self.fontMetrics().capHeight() / 1.5
                 font.setPointSizeF(font.pointSizeF() * min(1.0, share))
                 painter.setFont(font)
@@ -242,8 +258,7 @@ class NetworkGraph(QWidget):
         if not self._links:
             return None
         ends = np.array([[(points[n].x(), points[n].y()) for n in link] for link in self._links])
-        t = _LINK_SAMPLES
-        along = np.hstack([1.5 * t * (1 - t) + t**3, t * t * (3 - 2 * t)])  # the Bézier of `_curve`
+        along = self._along_links()
         samples = ends[:, :1] + along * (ends[:, 1:] - ends[:, :1]) - (position.x(), position.y())
         steps = np.diff(samples, axis=1)
         share = (-(samples[:, :-1] * steps).sum(-1) / ((steps**2).sum(-1) + 1e-9)).clip(0, 1)
@@ -259,21 +274,26 @@ class NetworkGraph(QWidget):
             self._dragged_to = event.position()
             self.update()
         elif (gene := self._gene_at(event.position())) != self._hovered:
-            self._hovered = gene
             text = "" if gene is None else f"<nobr>{html.escape(self.describe(gene))}</nobr>"
+            self._hover(gene)
             QToolTip.showText(event.globalPosition().toPoint(), text, self)
-            self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if (event.position() - self._pressed_at).manhattanLength() < 4:
-            self.select(self._gene_at(event.position()))
+            self._click(self._gene_at(event.position()), event)
+
+    def _click(self, gene: Gene | None, event: QMouseEvent) -> None:
+        self.select(gene)
+
+    def _hover(self, gene: Gene | None) -> None:
+        self._hovered = gene
+        self.update()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.reset_view()
 
     def leaveEvent(self, event: object) -> None:
-        self._hovered = None
-        self.update()
+        self._hover(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom_about(event.position(), 1.0015 ** event.angleDelta().y())
