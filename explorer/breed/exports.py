@@ -8,8 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from engine.automata.patterns import LONGEST_SOLID_SIDE
-from engine.automata.tasks.morphogenesis import Morphogenesis
-from engine.automata.wiring import Wiring
+from engine.automata.tasks.regeneration import Regeneration
 from engine.cppn.genome import Genome
 from engine.cppn.genome_file import write_genome
 from engine.progress import Progress
@@ -98,15 +97,13 @@ class Uses(QObject):
     def _grow(self) -> None:
         workspace, genome = self._phenotype.workspace, self._exporter.take_selected()
         title, question = "Grow it from one cell", "Cells along its longest side:"
-        side, agreed = QInputDialog.getInt(
-            self._owner, title, question, 9, 3, LONGEST_SOLID_SIDE, 2
-        )
+        side, agreed = QInputDialog.getInt(self._owner, title, question, 19, 3, LONGEST_SOLID_SIDE)
 
-        def make(progress: Progress) -> Morphogenesis:
+        def make(progress: Progress) -> Regeneration:
             assert genome
             field = workspace.shape(genome, 64, progress).field
             pattern = voxelised(field, side, workspace.seed.source.name)
-            return Morphogenesis(pattern=pattern, wiring=Wiring(position=True))
+            return Regeneration(pattern=pattern)
 
         if genome and agreed:
             self._exporter.worker.submit(make, self.problem_made.emit, label="Making the target")

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
-from engine.automata.pictures import coloured
+from engine.automata.pictures import painted
 from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
 from engine.progress import Progress
+from explorer.grow.organism import Organism
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.worker import Worker
 from widgets.automata.automaton import AutomatonView
@@ -29,14 +30,19 @@ def automaton_painter(problem: Problem) -> Painter:
     palette = state_palette()
 
     def paint(genomes: Sequence[Genome], progress: Progress) -> list[NDArray[np.uint8]]:
+        from engine.automata.chemistry.life import Life
+        from engine.automata.chemistry.trial import GROWN_AT
         from engine.automata.development import develop
         from engine.automata.judge import AutomatonJudge
 
-        if problem.is_judged:
+        if problem.learns:
+            lives = (Life.begun(genome, problem).at(GROWN_AT, progress) for genome in genomes)
+            frames = [life.frame[life.habitat.in_view] for life in lives]
+        elif problem.is_judged:
             frames = AutomatonJudge(problem).best_frames(genomes, progress)
         else:
             frames = [(grown := develop(g, problem)).frames[grown.best_step] for g in genomes]
-        return [coloured(frame, palette) for frame in frames]
+        return [painted(frame, problem, palette) for frame in frames]
 
     return paint
 
@@ -63,13 +69,15 @@ class GrowPhenotype(QObject):
         """So that stepping never waits for a long development."""
         self.view = AutomatonView()
         self.grown: _Grown | None = None
+        self.organism = Organism(self, self.stepper, self.view)
         self.view.cells.pointed.connect(self._explain)
         self.view.step_changed.connect(self._follow_step)
 
     def use(self, problem: Problem) -> None:
         self._developer.cancel("develop")
         self.grown = None
-        self.view.show_target(problem.target)
+        self.view.show_problem(problem)
+        self.organism.use(problem)
         if problem.dimensions == 3 and self.view.viewer is None and opengl():
             self._developer.submit(
                 lambda _: importlib.import_module("widgets.shapes.viewer"),
@@ -80,6 +88,9 @@ class GrowPhenotype(QObject):
 
     def show(self, genome: Genome, problem: Problem, parent: Genome | None, fresh: bool) -> None:
         """With `parent`, the cells that differ from its are outlined."""
+        if problem.learns:
+            self.organism.follow(genome)
+            parent = None
 
         def grow(progress: Progress) -> _Grown:
             from engine.automata.development import develop
@@ -104,15 +115,20 @@ class GrowPhenotype(QObject):
         self.shown.emit()
 
     def show_node(self, node: int) -> None:
-        def values(grown: _Grown, step: int) -> NDArray[np.float64]:
+        life = self.organism.life
+
+        def values(grown: _Grown, step: int) -> NDArray[np.floating]:
+            if life:
+                return life.habitat.flat_view(life.node_map(node))
             found = grown.reasons(step).node_values(node)[grown.development.box_up_to(step)]
             return found[len(found) // 2] if found.ndim == 3 else found
 
-        def arrive(layer: NDArray[np.float64]) -> None:
+        def arrive(layer: NDArray[np.floating]) -> None:
             words = f"Orange {layer.min():.2g} to blue {layer.max():.2g}, at each cell"
             self._editor.show_picture(heat_image(layer), words)
 
-        if self.grown and (node < 0 or node in {each.id for each in self.grown.genome.nodes}):
+        source = life or self.grown
+        if source and (node < 0 or node in {each.id for each in source.genome.nodes}):
             self._ask("node", values, arrive)
 
     def _ask(
@@ -129,6 +145,8 @@ class GrowPhenotype(QObject):
             )
 
     def _follow_step(self) -> None:
+        if self.grown and self.grown.development.problem.learns:
+            return
         if self.grown and self.view.step == self.grown.best.step:
             self.stepper.cancel("step")
             self.view.show_step(self.grown.best)
@@ -145,6 +163,7 @@ class GrowPhenotype(QObject):
         if (
             (cell := self.view.cells.cell)
             and self.grown
+            and not self.grown.development.problem.learns
             and self.grown.development.frames.ndim == 3
         ):
             is_inside = all(np.less(cell, self.grown.development.frames.shape[1:]))

@@ -1,13 +1,12 @@
 """A window in which one rule runs on and on, on a larger grid that can be painted on."""
 
 from collections.abc import Callable
-from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
-from engine.automata.patterns import Cells, centred
 from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
 from engine.progress import Progress
@@ -26,8 +25,12 @@ from widgets.common.controls import (
 )
 from widgets.common.theme import set_icon
 
+if TYPE_CHECKING:
+    from engine.automata.worlds import State, World
+
 LARGEST_SIDE = 256
-_HINT = f"{PAINTING_HINT} Space plays, → steps, Home restarts and Delete clears."
+_PLANTING_HINT = "Click to plant a cell, and drag to cut."
+_KEYS = "Space plays, → steps, Home restarts and Delete clears."
 
 
 class PlaygroundWindow(QDialog):
@@ -36,30 +39,33 @@ class PlaygroundWindow(QDialog):
         self.setWindowTitle("Playground")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._worker, self._genome, self._problem = worker, genome, problem
-        self._advance: Callable[[Cells], Cells] | None = None
-        self.frame: Cells = problem.first_frame
+        self._world: World | None = None
+        self._state: State = np.empty(0)
         self.steps = 0
         self.cells = CellView("Playground")
-        self._palette = StatePalette(len(genome.outputs))
+        self.cells.own_palette, self.cells.has_grid_lines = problem.palette, not problem.learns
+        self._palette = StatePalette(2 if problem.learns else problem.state_count, problem.palette)
         self._caption = Caption()
-        # A grown pattern depends on its torus, so that is where it starts; copies need room.
-        shape = problem.shape if problem.wraps else [min(LARGEST_SIDE, 12 * max(problem.shape))] * 2
+        # A grown pattern depends on its torus, so that is where it starts; the others need room.
+        side = min(LARGEST_SIDE, (4 if problem.learns else 12) * max(problem.shape))
+        shape = problem.shape if problem.wraps and not problem.learns else [side, side]
         self.grid = GridSize(shape, problem.shape, LARGEST_SIDE)
         self.play = action(self, "Play", self._follow_play, "Space", "pause", True)
         self.play.setChecked(True)
-        self._speed = slider("Speed", 60, 8)
+        self._speed = slider("Speed", 60, 25 if problem.learns else 8)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._step)
         self._speed.valueChanged.connect(self._follow_play)
         self.grid.changed.connect(self._restart)
         self.cells.painted.connect(self._paint)
+        self.cells.clicked.connect(
+            lambda *cell: self._change(lambda world, state: world.clicked(state, cell))
+        )
         buttons = [
             self.play,
             action(self, "Step", self._step, "Right", "step-forward"),
             action(self, "Restart", self._restart, "Home", "restart"),
-            action(
-                self, "Clear", lambda: self._show(np.zeros_like(self.frame)), "Delete", "eraser"
-            ),
+            action(self, "Clear", self._clear, "Delete", "eraser"),
         ]
         self.addActions(buttons)
         tools = [tool_button(button) for button in buttons]
@@ -67,9 +73,11 @@ class PlaygroundWindow(QDialog):
             tool.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space plays, and each has its own key
         top = row(*tools, label("Speed", "muted"), self._speed, self._caption)
         bottom = row(self._palette, STRETCH, self.grid)
-        self.setLayout(
-            column(top, self.cells, bottom, label(_HINT, "muted", True), margin=10, grows=1)
+        hint = label(
+            f"{_PLANTING_HINT if problem.learns else PAINTING_HINT} {_KEYS}", "muted", True
         )
+        self.setLayout(column(top, self.cells, bottom, hint, margin=10, grows=1))
+        self._palette.setVisible(not problem.learns)
         self.resize(560, min(620, self.screen().availableGeometry().height() - 40))
         self.cells.setFocus()
         self._restart()
@@ -87,15 +95,17 @@ class PlaygroundWindow(QDialog):
     def _restart(self) -> None:
         shape, genome, problem = self.grid.shape, self._genome, self._problem
 
-        def build(progress: Progress) -> Callable[[Cells], Cells]:
-            from engine.automata.grids import TorusGrid, rule_on
+        def build(progress: Progress) -> "World":
+            from engine.automata.worlds import world_of
 
-            grid = TorusGrid(problem, shape)
-            return partial(grid.step, rule_on(grid, genome, problem))
+            return world_of(genome, problem, shape)
 
-        self._advance, self.steps = None, 0
-        self._show(centred(problem.first_frame, shape))
-        self._worker.submit(build, lambda built: setattr(self, "_advance", built), key=self._key)
+        def arrive(world: "World") -> None:
+            self._world, self.steps = world, 0
+            self._change(lambda world, _: world.start)
+
+        self._world = None
+        self._worker.submit(build, arrive, key=self._key)
 
     def _follow_play(self) -> None:
         set_icon(self.play, "pause" if self.play.isChecked() else "play")
@@ -103,24 +113,30 @@ class PlaygroundWindow(QDialog):
         (self._timer.start if self.play.isChecked() else self._timer.stop)()
 
     def _step(self) -> None:
-        advance, frame = self._advance, self.frame
+        world, before = self._world, self._state
 
-        def arrive(following: Cells) -> None:
+        def arrive(following: "State") -> None:
             # What was painted in the meantime is kept.
             self.steps += 1
-            self._show(np.where(self.frame != frame, self.frame, following))
+            self._change(
+                lambda _, now: (
+                    following if now is before else np.where(now != before, now, following)
+                )
+            )
 
-        if advance and not self._worker.has(self._key):
-            self._worker.submit(lambda _: advance(frame), arrive, key=self._key)
+        is_being_cut = self._problem.learns and self.cells.is_pressed
+        if world and not (self._worker.has(self._key) or is_being_cut):
+            self._worker.submit(lambda _: world.step(before), arrive, key=self._key)
 
     def _paint(self, row: int, column: int, erase: bool) -> None:
-        frame, reach = self.frame.copy(), max(self.frame.shape) // 40 if erase else 0
-        frame[
-            max(0, row - reach) : row + reach + 1, max(0, column - reach) : column + reach + 1
-        ] = 0 if erase else self._palette.state
-        self._show(frame)
+        colour = 0 if erase else self._palette.state
+        self._change(lambda world, state: world.stroked(state, (row, column), colour))
 
-    def _show(self, frame: Cells) -> None:
-        self.frame = frame
-        self.cells.show_frame(frame)
-        self._caption.setText(f"Step {self.steps:,}")
+    def _clear(self) -> None:
+        self._change(lambda _, state: np.zeros_like(state))
+
+    def _change(self, changed: Callable[["World", "State"], "State"]) -> None:
+        if self._world:
+            self._state = changed(self._world, self._state)
+            self.cells.show_frame(self._world.frame(self._state))
+            self._caption.setText(f"Step {self.steps:,}")

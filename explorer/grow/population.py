@@ -16,6 +16,8 @@ from widgets.common.controls import Caption, column, named, row
 from widgets.common.images import frame_image
 from widgets.common.tiles import TileGrid
 
+_ONE_ROW, _UNLIMITED = 96, 2**24 - 1
+
 
 class PopulationPanel(QWidget):
     def __init__(self, thumbnails: Thumbnails, worker: Worker) -> None:
@@ -41,7 +43,9 @@ class PopulationPanel(QWidget):
         self.tiles.is_gallery, self.tiles.is_solved = free is not None, problem.is_solved
         self.tiles.forget_pictures()
         self.tiles.show_individuals(())
-        self.order.setVisible(free is None)
+        self.order.setVisible(free is None and not problem.learns)
+        # A search that learns has only a row of them.
+        self.setMaximumHeight(_ONE_ROW if problem.learns else _UNLIMITED)
         (self._projector.start if free else self._projector.stop)()
 
     def show_population(self, population: Checkpoint) -> None:

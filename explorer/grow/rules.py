@@ -6,7 +6,6 @@ from functools import partial
 from engine.automata.files.rule_file import develop_alike
 from engine.automata.problems import Problem, examples_of, tasks
 from engine.automata.tasks.free import Free
-from engine.automata.wiring import check_fit, wiring_of
 from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.progress import Progress
@@ -23,7 +22,7 @@ def use_rule(grow: GrowWorkbench, genome: Genome, home: Problem | None) -> None:
         return
     problem, offer = grow.recipe.problem, ("Start a run for it", start)
     try:
-        check_fit(genome, problem.inputs, problem.state_count)
+        problem.check(genome)
     except UserError as error:
         grow.banner.say(str(error), offer=offer)
         return
@@ -42,9 +41,8 @@ def _in_words(problem: Problem) -> str:
 
 def _start_for(grow: GrowWorkbench, genome: Genome, home: Problem | None) -> None:
     def start(progress: Progress) -> Run:
-        problem = home or _likeliest_home(genome)
-        problem = problem.changed(wiring=wiring_of(genome, problem.dimensions))
-        check_fit(genome, problem.inputs, problem.state_count)
+        problem = (home or _likeliest_home(genome)).wired_for(genome)
+        problem.check(genome)
         run = Run.start(GrowRecipe(problem=problem), progress=progress)
         run.admit(genome, progress=progress)
         return run
@@ -67,6 +65,6 @@ def _likeliest_home(genome: Genome) -> Problem:
         each for task in tasks().values() if task.is_judged for each in examples_of(task)
     ):
         with suppress(UserError):
-            wired = problem.changed(wiring=wiring_of(genome, problem.dimensions))
+            wired = problem.wired_for(genome)
             scores[wired] = develop(genome, wired).fitness
     return max(scores, key=scores.__getitem__) if scores else Free(states=len(genome.outputs))

@@ -26,7 +26,9 @@ class GrowSetup(QWidget):
         judged = [task for task in tasks().values() if task.is_judged]
         problems = [problem for task in judged for problem in examples_of(task)]
         self.cards = {problem.name: self._card(problem) for problem in problems}
-        cards = [self.cards[name] for name in dict.fromkeys([*PAPER_PROBLEMS, *self.cards])]
+        living = [problem.name for problem in problems if problem.learns]
+        names = dict.fromkeys([*living, *PAPER_PROBLEMS, *self.cards])
+        cards = [self.cards[name] for name in names]
         cards += [
             Card("", "pencil-outline", 30, self.drawing_wanted.emit, "Draw your own pattern"),
             Card(
@@ -59,29 +61,28 @@ class GrowSetup(QWidget):
             form.edited.connect(self.apply.show)
         self.seed.edited.connect(lambda: self.fresh_seed.setChecked(False))
         content = column(
-            label("Morphogenesis", "heading"), card_grid(cards[:4], 4),
-            label("Replication", "heading"), card_grid(cards[4:8], 4),
-            label("3D, your own, or free", "heading"), card_grid(cards[8:], 4),
+            label("Regeneration", "heading"), card_grid(cards[:4], 4),
+            label("Morphogenesis", "heading"), card_grid(cards[4:8], 4),
+            label("Replication", "heading"), card_grid(cards[8:12], 4),
+            label("3D, your own, or free", "heading"), card_grid(cards[12:], 4),
             self.basics, self.seed, self.fresh_seed, self.fold, STRETCH,
         )  # fmt: skip
         self.setLayout(column(panel(scrolling(content), self.apply, grows=0)))
         self.setMinimumWidth(212)
 
     def _card(self, problem: Problem) -> Card:
-        card = Card(
-            "", problem.emblem, 36, partial(self.problem_picked.emit, problem), problem.title
-        )
+        slot = partial(self.problem_picked.emit, problem)
+        card = Card("", problem.emblem, 36, slot, problem.title, problem.palette)
         card.setCheckable(True)
         return card
 
     def show_recipe(self, recipe: GrowRecipe) -> None:
         problem, search = recipe.problem, recipe.search
         self.seed.show_values(recipe)
-        shown: dict[SettingsForm, Settings] = {
-            self.wiring: problem.wiring,
-            self.own[problem.goal]: problem,
-        }
-        if problem.is_judged:
+        shown: dict[SettingsForm, Settings] = {self.own[problem.goal]: problem}
+        if not problem.learns:
+            shown[self.wiring] = problem.wiring
+        if problem.is_judged and not problem.learns:
             shown |= {
                 self.basics: search,
                 self.search: search,
@@ -99,16 +100,16 @@ class GrowSetup(QWidget):
 
     def usual_recipe(self, problem: Problem) -> GrowRecipe:
         """Of the last run, only the choice of search carries over: it is in plain view."""
-        search = SearchSettings(**self.basics.values())
+        search = SearchSettings(**{} if problem.learns else self.basics.values())
         return GrowRecipe(seed=self._next_seed(), problem=problem, search=search)
 
     def with_edits(self, recipe: GrowRecipe) -> GrowRecipe:
         """With the next seed, and what has been changed here since the last run began."""
         problem, search = recipe.problem, recipe.search
-        edits = self.own[problem.goal].edits() | {
-            "wiring": problem.wiring.changed(**self.wiring.edits())
-        }
-        if problem.is_judged:
+        edits = self.own[problem.goal].edits()
+        if not problem.learns:
+            edits["wiring"] = problem.wiring.changed(**self.wiring.edits())
+        if problem.is_judged and not problem.learns:
             rewards = dict(problem.rewards) | self.rewards.edits()
             rewards["stable"] &= problem.wraps
             edits |= self.steps.edits() | {"rewards": Rewards(**rewards)}

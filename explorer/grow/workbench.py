@@ -8,10 +8,12 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTabWidget
 
+from engine.automata.chemicals import senses_of
 from engine.automata.patterns import Pattern
 from engine.automata.problems import Problem, problem_named
 from engine.automata.tasks.free import Free
 from engine.cppn.genome import Genome
+from engine.evolution.population import PARTS
 from engine.projects.history import Checkpoint, Generation
 from engine.projects.recipes import GrowRecipe
 from engine.projects.run import Run
@@ -62,7 +64,7 @@ class GrowWorkbench(Workbench):
             self._show_champion,
             lambda snapshot: self.curves.show_fitness(snapshot.timeline),
             lambda now: None if self.desk.visited else self.population.show_population(now.head),
-            lambda snapshot: self.curves.show_species(snapshot.timeline),
+            self._show_species_or_parts,
             lambda snapshot: self.curves.show_sizes(snapshot.timeline),
         ]
         self._turn = 0
@@ -82,6 +84,8 @@ class GrowWorkbench(Workbench):
         self.population.tiles.inspected.connect(self.steering.inspect)
         self.population.tiles.toggled.connect(self.steering.toggle)
         self.phenotype.view.step_changed.connect(self.refresh_node)
+        self.phenotype.organism.moved.connect(self.refresh_node)
+        self.phenotype.organism.chemicals.picked.connect(self._silence_chemical)
         self.phenotype.shown.connect(self._show_title)
 
     def _make_actions(self) -> None:
@@ -118,6 +122,7 @@ class GrowWorkbench(Workbench):
             view.play_action,
             action(self, "Next step\tRight", lambda: view.go_to(view.step + 1)),
             action(self, "Previous step\tLeft", lambda: view.go_to(view.step - 1)),
+            self.phenotype.organism.wound_action,
             self.playground_action,
         ]
         self.tools = [
@@ -133,11 +138,17 @@ class GrowWorkbench(Workbench):
         self._follow, self._resume = (
             tool_button(each, True) for each in (self.follow_action, self.resume_action)
         )
-        tools = map(tool_button, (self.steering.favourite_action, self.playground_action))
+        self._wound = tool_button(self.phenotype.organism.wound_action, True)
+        self._wound.hide()
+        tools = [
+            self._wound,
+            *map(tool_button, (self.steering.favourite_action, self.playground_action)),
+        ]
         self._automaton = panel(
             row(self._title, self._resume, self._follow, *tools), self.phenotype.view, grows=1
         )
-        self._population = panel(self.population)
+        self._population = panel(self.phenotype.organism.chemistry, self.population, grows=0)
+        self.phenotype.organism.chemistry.hide()
         self.tabs = named(QTabWidget(), "History")
         for page, name in (
             (self.curves, "Curves"),
@@ -227,6 +238,8 @@ class GrowWorkbench(Workbench):
         self.population.reset(problem)
         self.family.favourites.is_solved = problem.is_solved
         self.curves.mark(None)
+        self.curves.offer_parts(problem.learns)
+        self._wound.setVisible(problem.learns)
         self.tabs.setTabVisible(0, problem.is_judged)
         self.tabs.setCurrentIndex(int(not problem.is_judged))
         self.controls.offer(problem.is_judged)
@@ -344,6 +357,16 @@ class GrowWorkbench(Workbench):
             desk.selected if desk.selected and not desk.is_following else snapshot.head.champion
         )
 
+    def _show_species_or_parts(self, snapshot: Snapshot) -> None:
+        if rows := snapshot.head.memory.get(PARTS):
+            self.curves.show_parts(rows)
+        else:
+            self.curves.show_species(snapshot.timeline)
+
+    def _silence_chemical(self, chemical: int) -> None:
+        if self.desk.genome:
+            self.network.toggle_silence(senses_of(self.desk.genome, chemical))
+
     def _show_next_panel(self) -> None:
         if self.session.snapshot and self.isVisible():
             self._turn += 1
@@ -364,6 +387,8 @@ class GrowWorkbench(Workbench):
                 else name
             )
             fitness = f" · fitness {development.fitness:.3f}" if development and scored else ""
+            if scored and self.recipe.problem.learns:  # an edit's trial would take too long
+                fitness = "" if self.desk.is_edited else f" · fitness {individual.fitness:.3f}"
             self._title.setText(f"{name}{', edited' if self.desk.is_edited else ''}{fitness}")
 
     def _follow_running(self) -> None:
@@ -382,6 +407,9 @@ class GrowWorkbench(Workbench):
             text = (
                 f"Solved in generation {now.number:,}, in {now.seconds:.2f} s. Press Run to go on"
             )
+            if self.recipe.problem.learns:
+                self.banner.say(f"{text} sharpening it. Drag across it, and watch it heal.")
+                return
             too_quick = now.number < 4 and self.recipe.search.method == "fast"
             self.banner.say(
                 text + ", or set Search to Paper to watch a slower one" * too_quick + "."

@@ -57,6 +57,7 @@ def _compile(package: Package) -> None:
 
 
 def _use_automata() -> None:
+    from engine.automata.chemistry.life import Life
     from engine.automata.development import develop
     from engine.automata.judge import AutomatonJudge
     from engine.automata.problems import examples_of, tasks
@@ -67,6 +68,9 @@ def _use_automata() -> None:
     for problem in [examples_of(task)[0] for task in tasks().values() if task.is_judged]:
         with Run.start(GrowRecipe(seed=0, problem=problem)) as run:
             genome = run.head.champion.genome
+        if problem.learns:
+            Life.begun(genome, problem).node_map(0)
+            continue
         AutomatonJudge(problem).best_frames([genome])
         development = develop(genome, problem)
         development.view(0)

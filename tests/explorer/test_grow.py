@@ -198,7 +198,7 @@ def test_the_playground_runs_on_and_can_be_painted(window, grow):
     press("Space", "Delete")
     settle(window)
     click(playground.cells, playground.cells.box_of(30, 1))
-    assert playground.frame.shape == (40, 6) and playground.frame[30, 1] == 1
+    assert playground.cells.frame.shape == (40, 6) and playground.cells.frame[30, 1] == 1
     playground.close()
 
 

@@ -99,7 +99,9 @@ def test_a_drawing_outlives_a_cancel(window, grow, ending, monkeypatch):
             window.pages.activity.cancel.trigger()
         settle(window)
     kept = places.recent_projects()[0]
-    assert read_pattern(kept).rows[0] == "111110" and "drawing is kept" in window.banner.text
+    assert (
+        read_pattern(kept).pattern.rows[0] == "111110" and "drawing is kept" in window.banner.text
+    )
     click(window.banner.button)
     click(grow.findChildren(PatternEditor)[-1].start)
     until(lambda: not kept.exists())
@@ -113,7 +115,7 @@ def test_a_drawing_is_on_disk_before_it_is_finished(window, grow):
 
 
 def kept_drawings():
-    return {read_pattern(path).rows for path in autosave_folder().glob("Drawing*.txt")}
+    return {read_pattern(path).pattern.rows for path in autosave_folder().glob("Drawing*.txt")}
 
 
 def test_drawing_on_does_not_overwrite_the_kept_drawing(window, grow):

@@ -3,12 +3,14 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 from superqt.utils import signals_blocked
 
-from engine.automata.patterns import Cells
+from engine.automata.patterns import Cells, centred
 from engine.automata.pictures import layers_of
+from engine.automata.problems import Problem
 from widgets.automata.cells import CellView
 from widgets.automata.decision import DecisionView
 from widgets.automata.filmstrip import Filmstrip
@@ -34,10 +36,14 @@ _SIDE_WIDTHS = (132, 220)
 class AutomatonView(QWidget):
     """It rests on each development's best step until someone moves it.
 
-    After `step_changed`, it draws what `show_step` gives it.
+    After `step_changed`, it draws what `show_step` gives it. An organism has no last step,
+    so for one it only emits `step_asked`, and its slider follows what is shown.
     """
 
     step_changed = Signal()
+    step_asked = Signal(int)
+    stabbed = Signal(object, object)
+    """The two ends of a line through a solid, in its cells."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,7 +51,9 @@ class AutomatonView(QWidget):
         self._shown: StepView | None = None
         self.viewer: Viewer | None = None
         self._target: Cells | None = None
-        self._moved = False
+        self._moved = self._is_endless = False
+        self._awaited: int | None = None
+        self._drawn_solid: tuple[bytes, int] | None = None
         self.cells = CellView("Automaton")
         self.target = CellView("Target")
         self.filmstrip = Filmstrip()
@@ -63,7 +71,12 @@ class AutomatonView(QWidget):
             lambda: self.go_to((self.step + 1) % (self.slider.maximum() + 1))
         )
         self.play_action = action(
-            self, "Play the automaton", self._play, "Ctrl+P", "play", checkable=True
+            self,
+            "Play the automaton",
+            lambda: self.play(self.play_action.isChecked()),
+            "Ctrl+P",
+            "play",
+            checkable=True,
         )
         self.slider.valueChanged.connect(self.step_changed)
         self.slider.actionTriggered.connect(lambda: self.go_to(self.slider.sliderPosition()))
@@ -84,7 +97,13 @@ class AutomatonView(QWidget):
 
     @property
     def step(self) -> int:
-        return self.slider.value()
+        if self._awaited is not None:
+            return self._awaited
+        return self._shown.step if self._is_endless and self._shown else self.slider.value()
+
+    @property
+    def is_being_cut(self) -> bool:
+        return self.cells.is_pressed or bool(self.viewer and self.viewer.is_stabbing)
 
     def resizeEvent(self, event: object) -> None:
         self._side.setFixedWidth(int(np.clip(self.width() / 5, *_SIDE_WIDTHS)))
@@ -94,19 +113,29 @@ class AutomatonView(QWidget):
         """For solids. Without one their layers are shown side by side."""
         self.viewer = viewer
         self._stage.addWidget(viewer)
+        viewer.stabbed.connect(self._stab)
         self._refresh()
 
-    def show_target(self, captioned: tuple[str, Cells] | None) -> None:
+    def show_problem(self, problem: Problem) -> None:
         self.show_development(None)
-        title, target = captioned or ("", None)
-        self._target, self._moved = target, False
-        is_solid = target is not None and target.ndim == 3
+        title, target = problem.target or ("", None)
+        is_solid, was_endless = problem.dimensions == 3 and target is not None, self._is_endless
+        self._target, self._moved, self._is_endless = (
+            target if is_solid else None,
+            False,
+            problem.learns,
+        )
+        if problem.learns or was_endless:
+            self.play(problem.learns)
+        for view in (self.cells, self.target, self.decision):
+            view.own_palette = problem.palette
+        self.cells.has_grid_lines = self.target.has_grid_lines = not problem.learns
         self.target.show_frame(layers_of(target) if target is not None and is_solid else target)
         self.cut.setMaximum(target.shape[1] - 1 if target is not None else 0)
         self._target_title.setText(title)
         for widget in (self.target, self._target_title):
             widget.setVisible(target is not None)
-        self.decision.setVisible(not is_solid)
+        self.decision.setVisible(not (is_solid or problem.learns))
         self._cutting.setVisible(is_solid)
 
     def show_development(self, development: "Development | None", fresh: bool = False) -> None:
@@ -117,41 +146,65 @@ class AutomatonView(QWidget):
         if development:
             with signals_blocked(self.slider):
                 self.slider.setMaximum(len(development.frames) - 1)
-                self.slider.setValue(self.step if self._moved else development.best_step)
+                is_held = self._moved or self._is_endless
+                self.slider.setValue(self.step if is_held else development.best_step)
             self.step_changed.emit()
         else:
             self.show_step(None)
 
     def show_step(self, shown: "StepView | None") -> None:
         self._shown = shown
+        if shown is None or shown.step == self._awaited or self.play_action.isChecked():
+            self._awaited = None
+        if shown and self._is_endless and not self.slider.isSliderDown():
+            with signals_blocked(self.slider):
+                self.slider.setValue(shown.step)
         self._refresh()
 
     def go_to(self, step: int) -> None:
         self._moved = True
-        self.slider.setValue(step)
+        if self._is_endless:
+            self._awaited = max(0, step)
+            self.step_asked.emit(self._awaited)
+        else:
+            self.slider.setValue(step)
 
-    def _play(self) -> None:
-        playing = self.play_action.isChecked()
+    def play(self, playing: bool) -> None:
+        self.play_action.setChecked(playing)
         set_icon(self.play_action, "pause" if playing else "play")
-        if playing:
+        if playing and not self._is_endless:
             self.go_to(0)
             self._timer.start()
         else:
             self._timer.stop()
 
+    def _stab(self, near: NDArray[np.float64], far: NDArray[np.float64]) -> None:
+        if self._shown and self._shown.in_view:
+            corner = [span.start for span in self._shown.in_view]
+            self.stabbed.emit(*(tuple((end + corner).tolist()) for end in (near, far)))
+
     def _refresh(self) -> None:
         if self._shown is None:
             self.cells.show_frame(None)
             self.caption.clear()
+            self._drawn_solid = None
             return
         step, frame, marks, in_view, caption = self._shown
         self.caption.setText(caption)
-        if frame.ndim == 2:
+        if self._target is None:
             self.cells.show_frame(frame, marks.wrong.tolist(), marks.boxes, in_view)
+        elif self.viewer is None:
+            self.cells.show_frame(layers_of(frame[in_view or ...]))
         else:
-            self.cells.show_frame(layers_of(frame))
-        solid = self.viewer if frame.ndim == 3 and self._target is not None else None
-        self._stage.setCurrentWidget(solid or self.cells)
-        if solid and self._target is not None:
-            solid.show_cells(frame, self._target, self.cut.value())
+            self._draw_solid(self.viewer, frame[in_view or ...], self._target)
+        self._stage.setCurrentWidget((self._target is not None and self.viewer) or self.cells)
         self.filmstrip.show_step(step)
+
+    def _draw_solid(self, viewer: "Viewer", frame: Cells, target: Cells) -> None:
+        """Only if it has changed, which a grown organism seldom does."""
+        margin = (frame.shape[1] - target.shape[1]) // 2
+        cut = self.cut.value() and self.cut.value() + margin
+        if (frame.tobytes(), cut) != self._drawn_solid:
+            self._drawn_solid = frame.tobytes(), cut
+            viewer.can_stab = self._is_endless
+            viewer.show_cells(frame, centred(target, frame.shape), cut)

@@ -21,6 +21,8 @@ class CellView(QWidget):
     """(row, column), or None."""
     painted = Signal(int, int, bool)
     """Row, column, and whether to erase."""
+    clicked = Signal(int, int)
+    """After `painted`, if the pointer has not moved."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -31,6 +33,8 @@ class CellView(QWidget):
         self.setMinimumSize(40, 40)
         self.frame: Cells | Pixels | None = None
         self.own_palette: Palette = ()
+        self.has_grid_lines = True
+        self.is_pressed, self._pressed_at = False, QPointF()
         self.cell: tuple[int, int] | None = None
         self._in_view: tuple[slice, ...] | None = None
         self.wrong: Sequence[Sequence[int]] = ()
@@ -70,7 +74,7 @@ class CellView(QWidget):
             image = frame_image(self.frame, self.own_palette)
             whole = draw_fitted(painter, image, self.box_of(0, 0, rows, columns))
             size = whole.height() / rows
-            if size >= 7:
+            if size >= 7 and self.has_grid_lines:
                 painter.setPen(QPen(faded(c.line, 0.55), 1))
                 xs = whole.x() + size * np.arange(1, columns)
                 ys = whole.y() + size * np.arange(1, rows)
@@ -113,8 +117,14 @@ class CellView(QWidget):
             self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.cell = None
+        self.cell, self.is_pressed, self._pressed_at = None, True, event.position()
         self.mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.is_pressed = False
+        is_still = (event.position() - self._pressed_at).manhattanLength() < 4
+        if self.cell and is_still and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(*self.cell)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         before = self.cell
@@ -143,5 +153,6 @@ class CellView(QWidget):
             self._point((int(row), int(column)))
         elif event.key() == Qt.Key.Key_Space and self.cell:
             self.painted.emit(*self.cell, False)
+            self.clicked.emit(*self.cell)
         else:
             event.ignore()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from engine.automata.patterns import Palette
 from widgets.common.theme import colours, faded, state_colours
 
 if TYPE_CHECKING:
@@ -19,13 +20,14 @@ class DecisionView(QWidget):
         self.setAccessibleName("Why this cell changes")
         self.setMinimumSize(120, 20)
         self.decision: Decision | None = None
+        self.own_palette: Palette = ()
 
     def show_decision(self, decision: "Decision | None") -> None:
         self.decision = decision
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        c, states, decision = colours(), state_colours(), self.decision
+        c, states, decision = colours(), state_colours(self.own_palette), self.decision
         with QPainter(self) as painter:
             painter.setPen(QColor(c.muted))
             if decision is None:

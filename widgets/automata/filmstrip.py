@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from widgets.common.images import draw_fitted, frame_image
+from widgets.common.images import draw_fitted, painted_image
 from widgets.common.theme import colours
 
 if TYPE_CHECKING:
@@ -43,7 +43,10 @@ class Filmstrip(QWidget):
             stride = math.ceil(count / _MOST_FRAMES)
             # Of a long development every few steps are shown, always including the best.
             steps = range(development.best_step % stride, count, stride)
-            self._images = {step: frame_image(development.thumbnail(step)) for step in steps}
+            self._images = {
+                step: painted_image(development.thumbnail(step), development.problem)
+                for step in steps
+            }
         self.update()
 
     def show_step(self, step: int) -> None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QRectF, QSize, Qt
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton
 
-from engine.automata.patterns import Cells
+from engine.automata.patterns import SPRITES, Cells, Palette
 from resources import FOLDER
 from widgets.common.images import draw_fitted, frame_image
 from widgets.common.theme import colours, set_icon
@@ -25,9 +27,10 @@ class Card(QToolButton):
         side: int,
         slot: Callable[[], object],
         hint: str = "",
+        own: Palette = (),
     ) -> None:
         super().__init__()
-        self._picture, self._text = picture, text
+        self._picture, self._text, self._own = picture, text, own
         self.setAccessibleName(hint or text)
         self.setToolTip(hint)
         self.setProperty("card", True)
@@ -53,7 +56,8 @@ class Card(QToolButton):
         if isinstance(self._picture, str):
             return
         is_image = isinstance(self._picture, QImage)
-        image = self._picture if isinstance(self._picture, QImage) else frame_image(self._picture)
+        picture = self._picture
+        image = picture if isinstance(picture, QImage) else frame_image(picture, self._own)
         spare = self.width() - self.iconSize().width()
         margin = 4 if is_image else min(max(spare / 3, 4), self.width() / 9)
         room = QRectF(self.rect()).adjusted(margin, 4, -margin, -4 - self._text_height())
@@ -64,6 +68,29 @@ class Card(QToolButton):
             if not is_image:
                 painter.setPen(QColor(colours().line))
                 painter.drawRect(box)
+
+
+class LivingCard(Card):
+    """While it is on show, it plays a stored film of a sprite's growth, wound and healing."""
+
+    def __init__(self, name: str, side: int, slot: Callable[[], object], first: int = 0) -> None:
+        with Image.open(FOLDER / "pictures" / f"{name}-film.png") as sheet:
+            self._film = np.asarray(sheet).reshape(-1, sheet.width, sheet.width)
+        self._step, hint = first % len(self._film), f"Watch a {name} learn to grow and heal"
+        super().__init__(name.title(), self._film[self._step], side, slot, hint, SPRITES[name])
+        self._timer = QTimer(self, interval=90)
+        self._timer.timeout.connect(self._next)
+
+    def showEvent(self, event: object) -> None:
+        self._timer.start()
+
+    def hideEvent(self, event: object) -> None:
+        self._timer.stop()
+
+    def _next(self) -> None:
+        self._step = (self._step + 1) % len(self._film)
+        self._picture = self._film[self._step]
+        self.update()
 
 
 def starter_picture(name: str) -> QImage:

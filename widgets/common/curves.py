@@ -1,5 +1,7 @@
 """A run's curves: fitness, species and genome size, by generation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
@@ -7,6 +9,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from engine.automata.chemicals import PART_NAMES
 from engine.projects.history import Timeline
 from widgets.common.controls import row
 from widgets.common.focus import FocusRing
@@ -61,7 +64,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             f" <span style='color:{getattr(c, role)}'>{name}</span>"
             for name, role in self._roles.items()
         )
-        self._heading.setText(f"{self._title}&nbsp;{key}")
+        self._heading.setText(f"{self._title}&nbsp;{key}" if self._title else key)
         self._heading.adjustSize()
         for (name, role), style in zip(self._roles.items(), _LINE_STYLES, strict=False):
             self._curves[name].setPen(pg.mkPen(getattr(c, role), style=style))
@@ -103,7 +106,10 @@ class RunCurves(QWidget):
         self.fitness = Plot("Fitness", {"best": "chosen", "mean": "accent", "median": "negative"})
         self.species = Plot("Species", {})
         self.genome_size = Plot("Size", {"links": "accent", "nodes": "negative"})
-        self.plots = (self.fitness, self.species, self.genome_size)
+        self.parts = Plot("", dict(zip(PART_NAMES, ("chosen", "accent", "negative"), strict=True)))
+        self.parts.setAccessibleName("Growth, persistence and healing")
+        self.node_count = Plot("Size", {"nodes": "negative"})
+        self.plots = (self.parts, self.fitness, self.species, self.genome_size, self.node_count)
         self.setAccessibleName("Curves")
         FocusRing(self)
         self._timeline = Timeline()
@@ -120,9 +126,10 @@ class RunCurves(QWidget):
                 "stepped in. Size is the mean of links and of hidden nodes.</p>"
             )
         layout = row(*self.plots, margin=4)
-        for index, share in enumerate((5, 3, 3)):
+        for index, share in enumerate((7, 5, 3, 3, 3)):
             layout.setStretch(index, share)
         self.setLayout(layout)
+        self.offer_parts(False)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -155,11 +162,25 @@ class RunCurves(QWidget):
         if marks != self.hand_marks.getData()[0].tolist():
             self.hand_marks.setData(marks, [1.0] * len(marks), brush=faded(colours().wrong, 0.9))
 
+    def offer_parts(self, offered: bool) -> None:
+        """For a search that learns, which has no species, and links by the thousand."""
+        self.parts.setVisible(offered)
+        self.node_count.setVisible(offered)
+        self.species.setVisible(not offered)
+        self.genome_size.setVisible(not offered)
+
+    def show_parts(self, rows: Sequence[Sequence[float]]) -> None:
+        numbers, *parts = np.transpose(rows)
+        self.parts.show_lines(numbers, dict(zip(PART_NAMES, parts, strict=True)), 1)
+
     def show_sizes(self, timeline: Timeline) -> None:
-        self.genome_size.show_lines(
-            timeline.curve("number"),
-            {"links": timeline.curve("links"), "nodes": timeline.curve("hidden")},
-        )
+        lines = {"nodes": timeline.curve("hidden")}
+        if self.genome_size.isHidden():
+            self.node_count.show_lines(timeline.curve("number"), lines)
+        else:
+            self.genome_size.show_lines(
+                timeline.curve("number"), {"links": timeline.curve("links"), **lines}
+            )
 
     def show_species(self, timeline: Timeline) -> None:
         picks = np.linspace(0, len(timeline) - 1, min(len(timeline), _SPECIES_COLUMNS)).astype(int)

@@ -1,17 +1,20 @@
 """Arrays as Qt images, and drawing them."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import ImageColor
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.automata.patterns import Cells, Palette, Pixels
-from engine.automata.pictures import coloured, flattened
+from engine.automata.pictures import coloured, flattened, painted
+from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
-from widgets.common.theme import colours, state_palette
+from widgets.common.theme import Colours, colours, state_palette
 
 PictureSource = Callable[[Genome], QImage | None]
 """Gives a genome's thumbnail if it is ready, and otherwise sees to it that it will be."""
@@ -30,16 +33,34 @@ def frame_image(frame: Cells | Pixels, own: Palette = ()) -> QImage:
     return image_of(coloured(frame, palette) if frame.ndim == 2 else flattened(frame, palette[0]))
 
 
+def painted_image(frame: Cells | Pixels, problem: Problem) -> QImage:
+    """Of any frame of a problem's, flat or solid."""
+    return image_of(painted(frame, problem, state_palette()))
+
+
+def signed_image(values: NDArray[np.floating]) -> QImage:
+    """−1 in the colour of negative weights, 1 in that of positive, and NaN in the panel's."""
+    scale = np.vstack(
+        [_heat_scale(colours()), np.array(ImageColor.getrgb(colours().panel), np.uint8)]
+    )
+    return image_of(scale[np.nan_to_num(127.5 + 127 * values.clip(-1, 1), nan=-1).astype(int)])
+
+
+@cache
+def _heat_scale(c: Colours) -> NDArray[np.uint8]:
+    stops = np.array([ImageColor.getrgb(each) for each in (c.negative, c.quiescent, c.positive)])
+    shares = np.linspace(0, 2, 255)
+    return np.column_stack([np.interp(shares, range(3), each) for each in stops.T]).astype(np.uint8)
+
+
 def heat_image(values: NDArray[np.floating], outline: NDArray[np.bool_] | None = None) -> QImage:
     """The lowest value in the colour of negative weights, and the highest in that of positive."""
     c, finite = colours(), np.nan_to_num(values, posinf=1e30, neginf=-1e30).astype(float)
     share = (finite - finite.min()) / (np.ptp(finite) or 1.0)
-    stops = [QColor(colour) for colour in (c.negative, c.quiescent, c.positive, c.text)]
-    rgb = np.array([(stop.red(), stop.green(), stop.blue()) for stop in stops])
-    pixels = np.dstack([np.interp(share, [0, 0.5, 1], channel) for channel in rgb[:3].T])
+    pixels = _heat_scale(c)[np.rint(254 * share).astype(int)]
     if outline is not None:
-        pixels[outline] = rgb[3]
-    return image_of(pixels.astype(np.uint8))
+        pixels[outline] = ImageColor.getrgb(c.text)
+    return image_of(pixels)
 
 
 def fitted(width: float, height: float, within: QRectF) -> QRectF:

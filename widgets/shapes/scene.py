@@ -86,6 +86,17 @@ class Scene(QWidget):
             camera.SetClippingRange(max(0.02, distance - 3), distance + 3)
         self.plotter.update()
 
+    def line_of_sight(self, position: QPointF) -> NDArray[np.float64]:
+        """The nearest and the farthest point that the first viewport shows there."""
+        renderer, ends = self.renderers[0], []
+        width, height = renderer.GetSize()
+        x, y = position.x() / self.width() * width, (1 - position.y() / self.height()) * height
+        for depth in (0.0, 1.0):
+            renderer.SetDisplayPoint(x, y, depth)
+            renderer.DisplayToWorld()
+            ends.append(renderer.GetWorldPoint()[:3])
+        return np.array(ends)
+
     def clicked(self, event: QMouseEvent) -> None:
         """A press and release without a drag."""
 

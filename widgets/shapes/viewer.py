@@ -3,6 +3,8 @@
 import numpy as np
 import pyvista as pv
 from numpy.typing import NDArray
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QMouseEvent
 from vtkmodules.vtkCommonDataModel import vtkPlane
 
 from engine.automata.patterns import Cells
@@ -17,11 +19,16 @@ _ALARM = np.array([226, 40, 70])
 
 
 class Viewer(Scene):
+    stabbed = Signal(object, object)
+    """The two ends of a line of sight, in cells, as the right button is dragged over them."""
+
     def __init__(self) -> None:
         super().__init__("3D view")
         self._body, self._ghost = self.add_figure(0, CLAY), self.add_figure(0, SEED_BLUE, 0.25)
         self._section = self.add_figure(0, CLAY)
         self._section.actors[0].prop.lighting = False
+        self.can_stab = self.is_stabbing = False
+        self._side = 2
         self.restyle()
 
     def show_surface(
@@ -70,7 +77,7 @@ class Viewer(Scene):
 
         The nearest `cut` rows are left out, to show the inside.
         """
-        side = max(frame.shape) + 2
+        side = self._side = max(frame.shape) + 2
 
         def cubes(mask: NDArray[np.bool_]) -> Surface:
             mask[:, :cut] = False
@@ -92,3 +99,12 @@ class Viewer(Scene):
         extent = np.array(frame.shape[::-1]) / (side - 1)
         self.frame(0, extent + 1 / (side - 1) - 1, float(np.linalg.norm(extent)))
         self.show_ghost(cubes((target > 0) & (frame == 0)))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent):
+            self.is_stabbing = self.can_stab and event.buttons() == Qt.MouseButton.RightButton
+            if self.is_stabbing:
+                ends = self.line_of_sight(event.position())
+                self.stabbed.emit(*((ends + 1) * (self._side - 1) / 2 - 1)[:, ::-1])
+                return True
+        return super().eventFilter(watched, event)
