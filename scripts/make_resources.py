@@ -2,8 +2,13 @@
 
 import json
 
+import numpy as np
 from PIL import Image
 
+from engine.automata.chemistry.films import film_of
+from engine.automata.chemistry.life import Life
+from engine.automata.chemistry.trial import GROWN_AT
+from engine.automata.patterns import SPRITES, centred
 from engine.automata.problems import PAPER_PROBLEMS, problem_named
 from engine.cppn.genome_file import to_document
 from engine.progress import unwatched
@@ -61,6 +66,22 @@ def draw_starters():
         )
 
 
+def film_sprites():
+    """Square frames of states, one below another, that rest while the sprite is whole."""
+    for name in SPRITES:
+        problem = problem_named(f"{name}-regeneration")
+        with Run.start(GrowRecipe(seed=1, problem=problem)) as run:
+            evolve(run, Limits(seconds=120))
+            film = film_of(Life.begun(run.head.champion.genome, problem), None)
+        rests = {GROWN_AT - 1: 20, GROWN_AT: 5, max(film): 30}
+        frames = [
+            frame[1:-1, 1:-1] for step, frame in film.items() for _ in range(rests.get(step, 1))
+        ]
+        sheet = np.vstack([centred(frame, (18, 18)) for frame in frames])
+        Image.fromarray(sheet).save(FOLDER / "pictures" / f"{name}-film.png", optimize=True)
+
+
 if __name__ == "__main__":
     solve_examples()
     draw_starters()
+    film_sprites()

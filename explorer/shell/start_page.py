@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QLayout, QListWidget, QWidget
 
+from engine.automata.patterns import SPRITES
 from engine.automata.problems import PAPER_PROBLEMS, Problem, problem_named
 from engine.projects.examples import bred_example, catalogue, solved_example
 from engine.shapes.settings import STARTERS
 from explorer.workbench.places import recent_projects
-from widgets.common.cards import Card, card_grid, starter_picture
+from widgets.common.cards import Card, LivingCard, card_grid, starter_picture
 from widgets.common.controls import (
     STRETCH,
     Item,
@@ -59,10 +60,16 @@ class StartPage(QWidget):
             hint = f"A solution to {problem.title}"
             solved.append(Card("", emblem, 30, partial(self._show_solved, name), hint))
             self.cards |= {name: starts[-1], f"solved {name}": solved[-1]}
+        for place, name in enumerate(SPRITES):
+            slot = partial(self._grow, problem_named(f"{name}-regeneration"))
+            self.cards[f"{name}-regeneration"] = LivingCard(name, 54, slot, 32 + 22 * place)
+        living = [self.cards[f"{name}-regeneration"] for name in SPRITES]
         with_grow = self.grow_wanted.emit
         return _section(
             "Grow",
-            "Evolve the rule of a cellular automaton. Pick a problem to start.",
+            "Evolve the rule of a cellular automaton. Drop or paste any picture, or pick one.",
+            label("Regeneration: grow it, keep it alive and heal it", "heading"),
+            (card_grid(living, 4), 3),
             label("Morphogenesis: grow it from one cell", "heading"),
             (card_grid(starts[:4], 4), 2),
             label("Replication: make three copies", "heading"),
