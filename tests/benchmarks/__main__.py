@@ -10,6 +10,7 @@ PARTS = [
     "scoring",
     "paper",
     "search",
+    "regeneration",
     "shapes",
     "sculpt",
     "projects",
@@ -19,7 +20,7 @@ PARTS = [
     "commands",
     "stopping",
 ]
-ON_REQUEST = ["kills", "stress"]
+ON_REQUEST = ["ablation", "kills", "stress"]
 
 wanted = sys.argv[1:] or PARTS
 if unknown := set(wanted) - {*PARTS, *ON_REQUEST}:
