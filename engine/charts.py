@@ -48,7 +48,9 @@ def render(chart: Chart, kind: str) -> bytes:
         )
         axes.set(xlabel=chart.x_label, ylabel=chart.y_label)
         axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-        axes.set_ylim(0, 1.05 * max(1.0, *(float(np.max(ys)) for ys in chart.curves.values())))
+        axes.set_ylim(
+            0, 1.05 * max(1.0, *(float(np.asarray(ys).max()) for ys in chart.curves.values()))
+        )
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         axes.legend(frameon=False)

@@ -34,7 +34,7 @@ def about(subject: object) -> Iterator[None]:
         raise UserError(f"{subject}: {error}") from error
 
 
-def first_problem(error: "ValidationError") -> UserError:
+def first_problem(error: ValidationError) -> UserError:
     problem = error.errors()[0]
     place = ".".join(str(part) for part in problem["loc"])
     text = problem["msg"].removeprefix("Value error, ").rstrip(".")

@@ -146,6 +146,9 @@ def recovered(path: Path) -> Path:
 
 def _check_replaceable(path: Path) -> None:
     target = real(path)
+    # The questions below would answer no to a name that is too long, or a folder that is closed.
+    with suppress(FileNotFoundError, NotADirectoryError):
+        target.lstat()
     if target.is_symlink():
         raise Unwritable(f"{path} is a link that leads round in a loop.")
     if path.is_dir():

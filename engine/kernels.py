@@ -5,19 +5,19 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 
 from engine.kernel_cache import cache_folder
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _choosing_cache = threading.Lock()
 
 
-def _compile(function: Function, source: str = "", **options: Any) -> Function:
+def _compile[Function: Callable[..., Any]](
+    function: Function, source: str = "", **options: Any
+) -> Function:
     # Left unset, a kernel takes the fast-math of whichever caller is compiled first.
     options.setdefault("fastmath", False)
     with _choosing_cache:
@@ -30,22 +30,24 @@ def _compile(function: Function, source: str = "", **options: Any) -> Function:
             numba.config.CACHE_DIR = usual
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Exact IEEE arithmetic, in the order written."""
     return _compile(function)
 
 
-def inner_kernel(function: Function) -> Function:
+def inner_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A `kernel` for hot loops that makes no arrays, so it can skip numba's reference counting."""
     return _compile(function, _nrt=False, forceinline=True)
 
 
-def approximate_kernel(function: Function) -> Function:
+def approximate_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Arithmetic may be reordered and fused so that loops vectorise. Not for automata."""
     return _compile(function, fastmath={"contract", "reassoc", "nsz", "arcp", "afn"})
 
 
-def specialised(template: Function, **kernels: Callable[..., Any]) -> Function:
+def specialised[Function: Callable[..., Any]](
+    template: Function, **kernels: Callable[..., Any]
+) -> Function:
     """A `kernel` from a plain function, in which these global names stand for `kernels`.
 
     It is cached with the first of them. numba cannot cache a kernel that is passed others.

@@ -9,12 +9,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import count
-from typing import TypeVar
 
 from engine.progress import Progress, unwatched
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 THREADS_VARIABLE = "CPPN_EXPLORER_THREADS"
 
@@ -33,7 +29,7 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(4 * core_count(), thread_name_prefix="kernel")
 
 
-def spread(
+def spread[Job, Result](
     work: Callable[[Job], Result], jobs: Sequence[Job], progress: Progress = unwatched
 ) -> list[Result]:
     """`[work(job) for job in jobs]` on every core. Calls may nest, as the caller works too."""

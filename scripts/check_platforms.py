@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 PROJECT = Path(__file__).parent.parent / "pyproject.toml"
-PYTHONS = ("3.11", "3.12", "3.13")
+PYTHON = PROJECT.with_name(".python-version").read_text().strip()
 
 
 class Platform(NamedTuple):
@@ -25,23 +25,21 @@ class Platform(NamedTuple):
 
 # The oldest system that works, and a recent one, which gets newer releases.
 PLATFORMS = (
-    Platform("Linux x86-64, glibc 2.28", "x86_64-manylinux_2_28"),
+    Platform("Linux x86-64, glibc 2.34", "x86_64-manylinux_2_34"),
     Platform("Linux x86-64, glibc 2.39", "x86_64-manylinux_2_39"),
-    Platform("Linux ARM, glibc 2.31", "aarch64-manylinux_2_31"),
     Platform("Linux ARM, glibc 2.39", "aarch64-manylinux_2_39"),
-    Platform("macOS 12, Intel", "x86_64-apple-darwin", "12.0"),
-    Platform("macOS 15, Intel", "x86_64-apple-darwin", "15.0"),
-    Platform("macOS 12, ARM", "aarch64-apple-darwin", "12.0"),
+    Platform("macOS 14, ARM", "aarch64-apple-darwin", "14.0"),
     Platform("macOS 15, ARM", "aarch64-apple-darwin", "15.0"),
     Platform("Windows x86-64", "x86_64-pc-windows-msvc"),
-    # VTK has no wheels for it.
+    # numba has no wheels for the first, and VTK none for the second.
+    Platform("macOS 15, Intel", "x86_64-apple-darwin", "15.0", supported=False),
     Platform("Windows ARM", "aarch64-pc-windows-msvc", supported=False),
 )
 
 
-def resolve(platform: Platform, python: str, *options: str) -> set[str]:
+def resolve(platform: Platform, *options: str) -> set[str]:
     command = [sys.executable, "-m", "uv", "pip", "compile", str(PROJECT), *options]
-    command += ["--python-platform", platform.target, "--python-version", python]
+    command += ["--python-platform", platform.target, "--python-version", PYTHON]
     command += ["--no-python-downloads", "--quiet", "--no-header", "--no-annotate"]
     macos = {"MACOSX_DEPLOYMENT_TARGET": platform.macos} if platform.macos else {}
     done = subprocess.run(
@@ -50,27 +48,27 @@ def resolve(platform: Platform, python: str, *options: str) -> set[str]:
     return set(done.stdout.split())
 
 
-def trouble(platform: Platform, python: str, extra: str) -> str:
+def trouble(platform: Platform, extra: str) -> str:
     options = ["--extra", extra] if extra else []
     try:
-        wheels = resolve(platform, python, *options, "--only-binary", ":all:")
-        others = resolve(platform, python, *options) - wheels
+        wheels = resolve(platform, *options, "--only-binary", ":all:")
+        others = resolve(platform, *options) - wheels
     except subprocess.CalledProcessError as error:
         return " ".join(error.stderr.split())
     return f"newer than what wheels allow: {', '.join(sorted(others))}" if others else ""
 
 
 def main() -> int:
-    cases = list(product(PLATFORMS, PYTHONS, ("", "dev")))
+    cases = list(product(PLATFORMS, ("", "dev")))
     failed = False
     with ThreadPoolExecutor(4) as pool:
         results = pool.map(lambda case: trouble(*case), cases)
-        for (platform, python, extra), why in zip(cases, results, strict=True):
+        for (platform, extra), why in zip(cases, results, strict=True):
             if why and platform.supported:
                 failed, verdict = True, f"FAILS: {why}"
             else:
                 verdict = "does not resolve, as expected" if why else "ok"
-            print(f"{platform.name:26}{python:6}{extra:5}{verdict}", flush=True)
+            print(f"{platform.name:26}{extra:5}{verdict}", flush=True)
     return int(failed)
 
 

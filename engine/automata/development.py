@@ -78,7 +78,7 @@ class Development:
     def thumbnail(self, step: int) -> Cells:
         return np.pad(self.frames[step][self.boxes[step]], int(not self.problem.wraps))
 
-    def view(self, step: int, parent: "Development | None" = None) -> StepView:
+    def view(self, step: int, parent: Development | None = None) -> StepView:
         """With `parent`, the cells that differ from its are marked instead of the wrong ones."""
         frame, score = self.frames[step], float(self.scores[step])
         marks = self.problem.marks(frame)
@@ -92,7 +92,7 @@ class Development:
         in_view = None if self.problem.wraps else self.box_up_to(max(step, self.best_step))
         return StepView(step, frame, marks, in_view, " · ".join(filter(None, facts)))
 
-    def cells_unlike(self, other: "Development", step: int) -> NDArray[np.int64]:
+    def cells_unlike(self, other: Development, step: int) -> NDArray[np.int64]:
         """The places in this one's frame where `other` has another state."""
         places = np.indices(self.frames.shape[1:]).reshape(self.frames.ndim - 1, -1).T
         theirs = np.clip(

@@ -53,7 +53,7 @@ class AutomatonJudge:
         self.cost = compiled.cost if compiled else plain_cost
         self.can_patch = bool(compiled and compiled.patch)
 
-    def with_starts(self, seed: int) -> "AutomatonJudge":
+    def with_starts(self, seed: int) -> AutomatonJudge:
         twin = copy.copy(self)
         twin._starts = self.problem.starts(np.random.default_rng(seed))
         return twin

@@ -58,7 +58,7 @@ class Pattern(Settings):
         return self
 
     @staticmethod
-    def of(cells: ArrayLike, name: str = "pattern", palette: Palette = ()) -> "Pattern":
+    def of(cells: ArrayLike, name: str = "pattern", palette: Palette = ()) -> Pattern:
         grid = np.asarray(cells, np.uint8)
         rows = tuple("".join(map(str, row)) for row in grid.reshape(-1, grid.shape[-1]).tolist())
         layers = len(grid) if grid.ndim == 3 else 1
@@ -103,7 +103,7 @@ class ColourPicture(Settings):
         return self
 
     @staticmethod
-    def of(pixels: Pixels, name: str = "picture") -> "ColourPicture":
+    def of(pixels: Pixels, name: str = "picture") -> ColourPicture:
         return ColourPicture(name=name, rgba=tuple(row.tobytes().hex() for row in pixels))
 
     @property

@@ -126,11 +126,11 @@ class Problem(Settings):
     def is_solved(self, fitness: float) -> bool:
         return fitness == 1
 
-    def compiled(self, terms: "Terms") -> "Compiled | None":
+    def compiled(self, terms: Terms) -> Compiled | None:
         """The same score as kernels. It is far faster, and lets the fast search climb."""
         return None
 
-    def tutor(self) -> "Tutor":
+    def tutor(self) -> Tutor:
         raise NotImplementedError
 
     @property

@@ -95,7 +95,7 @@ class Genome:
         nodes: Iterable[tuple[int, str, float, float]],
         links: Iterable[tuple[int, int, float, bool]],
         groups: Sequence[GeneGroup] = (),
-    ) -> "Genome":
+    ) -> Genome:
         """Pack genes that are known to be sound; `genome_file` checks those from outside.
 
         A group keeps the hidden nodes that are present and not in an earlier one.
@@ -121,7 +121,7 @@ class Genome:
         outputs: tuple[str, ...],
         nodes: Iterable[tuple[int, int, float, float]],
         links: Iterable[tuple[int, int, float, bool]],
-    ) -> "Genome":
+    ) -> Genome:
         """From rows with the fields of `NODE_GENE` and `LINK_GENE`, in any order."""
         return Genome(
             inputs,
@@ -164,7 +164,7 @@ class Genome:
         nodes: Iterable[Node] = (),
         links: Iterable[Link] = (),
         groups: Iterable[GeneGroup] = (),
-    ) -> "Genome":
+    ) -> Genome:
         """A copy in which these genes are added, or replace those in the same place."""
         return Genome.of(
             self.inputs,
@@ -174,7 +174,7 @@ class Genome:
             (*self.groups, *groups),
         )
 
-    def without(self, nodes: Set[int]) -> "Genome":
+    def without(self, nodes: Set[int]) -> Genome:
         if not nodes:
             return self
         return self._keeping(
@@ -182,10 +182,10 @@ class Genome:
             [link for link in self.links if link.source not in nodes and link.target not in nodes],
         )
 
-    def _keeping(self, nodes: list[Node], links: list[Link]) -> "Genome":
+    def _keeping(self, nodes: list[Node], links: list[Link]) -> Genome:
         return Genome.of(self.inputs, self.outputs, nodes, links, self.groups)
 
-    def without_cycles(self) -> "Genome":
+    def without_cycles(self) -> Genome:
         """Projects of format 1 can hold bred genomes that have one."""
         if not any(0 <= link.source <= link.target for link in self.links):
             return self
@@ -205,7 +205,7 @@ class Genome:
             frontier += found
         return {node.id for node in self.nodes} - reached
 
-    def pruned(self) -> "Genome":
+    def pruned(self) -> Genome:
         """The same function without vestigial nodes, disabled links and inputs of no weight."""
         vestigial = self.vestigial_nodes()
         # A node's value may be infinite, and then even a weight of zero changes the sum.

@@ -41,7 +41,7 @@ class Judge(Protocol):
     """If so, a score holds for one generation only."""
     can_patch: bool
 
-    def with_starts(self, seed: int) -> "Judge":
+    def with_starts(self, seed: int) -> Judge:
         """The judge of one generation, all of whose genomes meet the same starts."""
 
     def check(self, genome: Genome) -> None:

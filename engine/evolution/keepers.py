@@ -32,7 +32,7 @@ class Pool:
     """The positions of those who may breed, by species."""
 
     @staticmethod
-    def of(population: Population, judge: Judge) -> "Pool":
+    def of(population: Population, judge: Judge) -> Pool:
         species = defaultdict(list)
         for position, individual in enumerate(population.individuals):
             species[individual.species].append(position)

@@ -28,12 +28,12 @@ class Individual(NamedTuple):
     genome: Genome
 
     @staticmethod
-    def bred(genome: Genome, *parents: "Individual") -> "Individual":
+    def bred(genome: Genome, *parents: Individual) -> Individual:
         """It gets its id and its birth when it joins a run."""
         ids = tuple(dict.fromkeys([parent.id for parent in parents]))
         return Individual(0, ids, 0, None, None, 0, genome)
 
-    def living_on(self) -> "Individual":
+    def living_on(self) -> Individual:
         """In a search's result, one with its only parent's genome is that parent."""
         return Individual(0, (self.id,), 0, *self[3:])
 

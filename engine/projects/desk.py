@@ -52,7 +52,7 @@ class SavedDesk(NamedTuple):
         meta: Mapping[str, Any],
         family: Mapping[int, Individual],
         generations: Mapping[int, Generation],
-    ) -> "SavedDesk":
+    ) -> SavedDesk:
         drafts = dict(meta.get("drafts", {})).items()
         undo, redo = (
             tuple(generations[key].id for key in meta.get(name, [])) for name in ("undo", "redo")

@@ -96,7 +96,7 @@ class Timeline:
         self._curves = np.array(rows, float).reshape(-1, len(CURVE_COLUMNS))
         self.interventions = tuple(g for g in self._generations if _by_hand(g))
 
-    def extended(self, generation: Generation) -> "Timeline":
+    def extended(self, generation: Generation) -> Timeline:
         """Only for the newest timeline, as they share their storage."""
         longer = Timeline()
         longer._generations, longer._curves = self._generations, self._curves

@@ -45,7 +45,7 @@ class ProjectFile:
             self._open = stack.pop_all()
 
     @staticmethod
-    def create(path: Path, database: sqlite3.Connection) -> "ProjectFile":
+    def create(path: Path, database: sqlite3.Connection) -> ProjectFile:
         """A copy of `database`, in place of whatever is at `path`."""
         check_can_hold_project(path)
         with explained(path), replacing(path) as draft, closing(_connect(_uri_of(draft))) as copy:

@@ -87,7 +87,7 @@ class GrowRecipe(_Seeded):
         return _search_for(self.problem, self.search)
 
 
-def _search_for(problem: Problem, settings: SearchSettings) -> "AutomaticSearch":
+def _search_for(problem: Problem, settings: SearchSettings) -> AutomaticSearch:
     from engine.automata.judge import AutomatonJudge
     from engine.evolution.methods import METHODS
 
@@ -133,7 +133,7 @@ class BreedRecipe(_Seeded):
         """The mirror, the axes and the unit follow the object, so they have no one default."""
         return self.variation.differences("mirror") + self.source.differences("up", "turn", "unit")
 
-    def workspace(self, assets: Assets, progress: Progress = unwatched) -> "Workspace":
+    def workspace(self, assets: Assets, progress: Progress = unwatched) -> Workspace:
         """What turns its genomes into solids. It is quick while another of this seed is in use."""
         from engine.shapes.seed import seed_from_assets
         from engine.shapes.workspace import Workspace

@@ -42,7 +42,7 @@ BRIEF_SECONDS = 0.25
 class StartCancelled(Cancelled):
     """`run` holds as much of its first generation as had been judged."""
 
-    def __init__(self, run: "Run") -> None:
+    def __init__(self, run: Run) -> None:
         self.run = run
 
 
@@ -73,7 +73,7 @@ class Run:
         assets: Assets | None = None,
         progress: Progress = unwatched,
         seconds: float | None = None,
-    ) -> "Run":
+    ) -> Run:
         """A new run at its first generation, in memory until `save` is given a path.
 
         After `seconds`, that generation is left unfinished.
@@ -93,7 +93,7 @@ class Run:
         return run
 
     @staticmethod
-    def open(path: Path, as_copy: bool = False) -> "Run":
+    def open(path: Path, as_copy: bool = False) -> Run:
         store = Store.open(path, as_copy)
         try:
             with explained(path):
@@ -296,7 +296,7 @@ class Run:
         self._is_closed = True
         self._archive.store.close()
 
-    def __enter__(self) -> "Run":
+    def __enter__(self) -> Run:
         return self
 
     def __exit__(

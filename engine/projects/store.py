@@ -54,7 +54,7 @@ class Store:
         """What was done each time that another program took the file away."""
 
     @staticmethod
-    def new(assets: Mapping[str, bytes]) -> "Store":
+    def new(assets: Mapping[str, bytes]) -> Store:
         store = Store()
         store._memory.executescript(rows.SCHEMA)
         with store._memory:
@@ -63,7 +63,7 @@ class Store:
         return store
 
     @staticmethod
-    def open(path: Path, as_copy: bool = False) -> "Store":
+    def open(path: Path, as_copy: bool = False) -> Store:
         store = Store()
         if as_copy:
             copy_into(store._memory, path.absolute())

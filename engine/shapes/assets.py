@@ -43,7 +43,7 @@ def mesh_from(assets: Mapping[str, bytes]) -> Mesh | None:
         return Mesh(
             vertices.copy(), faces, _finish(assets, len(faces)) if "corners" in assets else None
         )
-    except (ValueError, LookupError, TypeError, AttributeError, OSError):
+    except ValueError, LookupError, TypeError, AttributeError, OSError:
         raise UserError("The project's seed mesh is damaged.") from None
 
 

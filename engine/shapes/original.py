@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from engine.shapes.solids.repair import SHEETS_NOTE, Repaired, repaired
 from engine.shapes.solids.shells import shells_of
 from engine.shapes.solids.simplifying import simplified
 from engine.shapes.solids.solid import Solid
-
-Form = TypeVar("Form")
 
 DEBRIS_SHARE = 0.03
 """A part is small if it has less than this share of the volume."""
@@ -67,7 +65,7 @@ class Original:
             return self.skin()
         return self.once("shaded solid", lambda: shaded(mended.mesh))
 
-    def central_piece(self, progress: Progress = unwatched) -> "Original":
+    def central_piece(self, progress: Progress = unwatched) -> Original:
         """Of the large parts, the one that comes nearest the centre, with its cavities."""
 
         def make() -> Original:
@@ -94,7 +92,7 @@ class Original:
     def _coloured(self) -> Mesh:
         return self.skin() if self.mesh.finish and self.mesh.finish.is_coloured else self.mesh
 
-    def once(self, name: Hashable, make: Callable[[], Form]) -> Form:
+    def once[Form](self, name: Hashable, make: Callable[[], Form]) -> Form:
         with self._locks[name]:
             if name not in self._forms:
                 self._forms[name] = make()

@@ -80,7 +80,7 @@ def up_note(source: Source) -> str:
 
 def mirror_overlap(inside: NDArray[np.bool_], axis: int) -> float:
     mirrored = np.flip(inside, axis)
-    return float((inside & mirrored).sum() / max(1, (inside | mirrored).sum()))
+    return int((inside & mirrored).sum()) / max(1, int((inside | mirrored).sum()))
 
 
 def turns_to_face(inside: NDArray[np.bool_], knows_front: bool) -> int:

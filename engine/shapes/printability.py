@@ -179,4 +179,4 @@ def stands(mesh: Mesh) -> bool:
     weights = mesh.cone_volumes(np.zeros(3))
     centre = sum(weights @ mesh.vertices[corner] for corner in mesh.faces.T) / (4 * weights.sum())
     # The margin is what a ball's underside alone would cover.
-    return balance(mesh.vertices, centre) > 0.02
+    return balance(mesh.vertices, np.asarray(centre)) > 0.02

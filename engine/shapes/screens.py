@@ -47,11 +47,11 @@ class Sketch(NamedTuple):
     rim: NDArray[np.bool_]
     """The full voxels that have an empty neighbour."""
 
-    def overlap(self, other: "Sketch") -> float:
+    def overlap(self, other: Sketch) -> float:
         both = int(np.bitwise_count(self.bits & other.bits).sum())
         return both / max(1, self.volume + other.volume - both)
 
-    def is_sound(self, parent: "Sketch | None", seed: "Sketch | None", slack: float) -> bool:
+    def is_sound(self, parent: Sketch | None, seed: Sketch | None, slack: float) -> bool:
         if self.near_wall and not (parent and parent.near_wall):
             return False
         if seed is None or parent is None:
@@ -101,11 +101,11 @@ class Pose(NamedTuple):
     """Numbers that differ between two poses about as much as they look different."""
     reach: float
 
-    def overlap(self, other: "Pose") -> float:
+    def overlap(self, other: Pose) -> float:
         apart = self.marks - other.marks
         return 1 - _OVERLAP_PER_DISTANCE * math.sqrt(apart @ apart)
 
-    def is_sound(self, parent: "Pose | None", seed: "Pose | None", slack: float) -> bool:
+    def is_sound(self, parent: Pose | None, seed: Pose | None, slack: float) -> bool:
         return self.reach < max(0.95 * slack, parent.reach if parent else 0)
 
     @property

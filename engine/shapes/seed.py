@@ -180,13 +180,13 @@ class Seed:
     def resolution_between(self, usual: int, most: int) -> int:
         return min(max(usual, -(-_resolution_for(self.wall) // 8) * 8), most)
 
-    def with_source(self, source: Source) -> "Seed":
+    def with_source(self, source: Source) -> Seed:
         """A twin that shares its geometry, for a source that differs only in unit or encoding."""
         twin = copy.copy(self)
         twin.source = source
         return twin
 
-    def without_fields(self) -> "Seed":
+    def without_fields(self) -> Seed:
         """A twin that has sampled nothing yet, for timing."""
         twin = copy.copy(self)
         twin._sampled = OrderedDict()

@@ -26,7 +26,7 @@ def read_result(path: Path) -> Result:
     with about(path.name):
         try:
             return Result(**json.loads(read_limited(path, 256)))
-        except (ValueError, TypeError, RecursionError):
+        except ValueError, TypeError, RecursionError:
             raise UserError("this is not a run of a study, or it is damaged.") from None
 
 

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from engine.errors import UserError, describe
 from engine.files import (
@@ -22,8 +21,6 @@ from engine.files import (
 from engine.projects.autosaves import autosave_folder, new_autosave
 from engine.projects.project_file import check_can_hold_project, check_closed
 from engine.projects.run import Run
-
-Result = TypeVar("Result")
 
 
 class Outputs:
@@ -68,7 +65,7 @@ class Outputs:
             raise UserError(f"{folder} cannot be a folder, as a file is in the way.")
         check_writable(outermost)
 
-    def write(self, path: Path, writer: Callable[[Path], Result]) -> Result:
+    def write[Result](self, path: Path, writer: Callable[[Path], Result]) -> Result:
         """Somewhere else, if the place has been taken or lost since it was claimed."""
         stamp = stamp_of(path)
         try:
@@ -122,7 +119,7 @@ class Outputs:
                 if run.path != meant:
                     self.note_trouble(f"The project is now {run.path}.")
 
-    def autosave(self, path: Path, writer: Callable[[Path], Result]) -> Result:
+    def autosave[Result](self, path: Path, writer: Callable[[Path], Result]) -> Result:
         with new_autosave(path.stem, path.suffix) as refuge:
             result = writer(refuge)
         self.note_trouble(f"It was written to {refuge} instead.")
@@ -142,11 +139,13 @@ class Outputs:
                 raise UserError(f"{path} is both {other} and {option}; give each its own file.")
         self._uses[option] = path
 
-    def _rescue(self, path: Path, writer: Callable[[Path], Result], error: UserError) -> Result:
+    def _rescue[Result](
+        self, path: Path, writer: Callable[[Path], Result], error: UserError
+    ) -> Result:
         self.note_trouble(str(error))
         try:
             return self.autosave(path, writer)
-        except (UserError, OSError):
+        except UserError, OSError:
             raise error from None
 
 

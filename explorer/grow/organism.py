@@ -68,7 +68,7 @@ class Organism(QObject):
         self._genome = genome
         self._catch_up()
 
-    def wound(self, start: "Place", end: "Place") -> None:
+    def wound(self, start: Place, end: Place) -> None:
         if self.life:
             from engine.automata.chemistry.habitat import Wound
 
@@ -78,7 +78,7 @@ class Organism(QObject):
         if self.life:
             self._hurt(self.life.habitat.random_wound(np.random.default_rng()))
 
-    def _hurt(self, wound: "Wound") -> None:
+    def _hurt(self, wound: Wound) -> None:
         self._wounds.append(wound)
         self._view.play(True)
         self._catch_up()
@@ -110,7 +110,7 @@ class Organism(QObject):
             return
         self._step, self._is_due, self._wounds = None, False, []
 
-        def live(progress: Progress) -> tuple["Life", "StepView"]:
+        def live(progress: Progress) -> tuple[Life, StepView]:
             from engine.automata.chemistry.life import Life
 
             now = (life or Life.begun(genome, problem)).wounded(wounds)
@@ -120,7 +120,7 @@ class Organism(QObject):
 
         self._worker.submit(live, lambda result: self._show(*result), key=_KEY)
 
-    def _show(self, life: "Life", shown: "StepView") -> None:
+    def _show(self, life: Life, shown: StepView) -> None:
         self.life = life
         self._view.show_step(shown)
         maps = life.habitat.flat_view(life.habitat.framed(life.chemicals))
@@ -129,7 +129,7 @@ class Organism(QObject):
         self._catch_up()
 
 
-def _view_of(life: "Life") -> "StepView":
+def _view_of(life: Life) -> StepView:
     from engine.automata.development import StepView
 
     is_flat = len(life.habitat.room) == 2

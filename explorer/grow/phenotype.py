@@ -49,11 +49,11 @@ def automaton_painter(problem: Problem) -> Painter:
 
 class _Grown(NamedTuple):
     genome: Genome
-    development: "Development"
-    parent: "Development | None"
-    best: "StepView"
+    development: Development
+    parent: Development | None
+    best: StepView
 
-    def reasons(self, step: int) -> "Reasons":
+    def reasons(self, step: int) -> Reasons:
         from engine.automata.reasons import Reasons
 
         return Reasons(self.genome, self.development, step)

@@ -95,12 +95,12 @@ class PlaygroundWindow(QDialog):
     def _restart(self) -> None:
         shape, genome, problem = self.grid.shape, self._genome, self._problem
 
-        def build(progress: Progress) -> "World":
+        def build(progress: Progress) -> World:
             from engine.automata.worlds import world_of
 
             return world_of(genome, problem, shape)
 
-        def arrive(world: "World") -> None:
+        def arrive(world: World) -> None:
             self._world, self.steps = world, 0
             self._change(lambda world, _: world.start)
 
@@ -115,7 +115,7 @@ class PlaygroundWindow(QDialog):
     def _step(self) -> None:
         world, before = self._world, self._state
 
-        def arrive(following: "State") -> None:
+        def arrive(following: State) -> None:
             # What was painted in the meantime is kept.
             self.steps += 1
             self._change(
@@ -135,7 +135,7 @@ class PlaygroundWindow(QDialog):
     def _clear(self) -> None:
         self._change(lambda _, state: np.zeros_like(state))
 
-    def _change(self, changed: Callable[["World", "State"], "State"]) -> None:
+    def _change(self, changed: Callable[[World, State], State]) -> None:
         if self._world:
             self._state = changed(self._world, self._state)
             self.cells.show_frame(self._world.frame(self._state))

@@ -121,7 +121,7 @@ class MainWindow(QMainWindow):
         text = f"{path.stem} was stopped in its first generation, and is kept under File ▸ Recent."
         self.banner.say(text, offer=("Open", partial(self.open, path)))
 
-    def _adopt(self, workbench: "Workbench") -> None:
+    def _adopt(self, workbench: Workbench) -> None:
         self.statusBar().addWidget(workbench.status, 1)
         self._toolbars.add(workbench)
         self._toolbars.show_for(self.pages.currentWidget())

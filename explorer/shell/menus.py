@@ -126,7 +126,7 @@ class Menus:
         show_help(self._window, [each for menu in menus for each in menu.actions()])
 
 
-def _start_if_empty(workbench: "Workbench") -> None:
+def _start_if_empty(workbench: Workbench) -> None:
     workbench.start_if_empty()
 
 

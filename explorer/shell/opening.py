@@ -77,13 +77,13 @@ def _open_pattern(pages: Pages, path: Path) -> None:
 
 def preview(
     pages: Pages,
-    load: Callable[[], "Picture | Reading"],
+    load: Callable[[], Picture | Reading],
     name: str,
     loaded: Callable[[], object] = lambda: None,
 ) -> None:
     """Show a picture or pattern in the editor. `load` runs in the background, `loaded` after."""
 
-    def read(progress: Progress) -> "tuple[Reading, Picture | None]":
+    def read(progress: Progress) -> tuple[Reading, Picture | None]:
         from engine.automata.files.pattern_files import Reading, read_picture
         from widgets.automata.picture_controls import FIRST_CHOICES
 
@@ -93,7 +93,7 @@ def preview(
         with about(name):
             return read_picture(source, FIRST_CHOICES), source
 
-    def show(found: "tuple[Reading, Picture | None]") -> None:
+    def show(found: tuple[Reading, Picture | None]) -> None:
         loaded()
         pages.with_grow(lambda grow: grow.drawings.preview(*found))
 
@@ -121,7 +121,7 @@ def open_study_run(pages: Pages, result: Result) -> None:
             run.admit(recorded, progress=stage(progress, 1, 1))
         return run
 
-    def show(grow: "GrowWorkbench") -> None:
+    def show(grow: GrowWorkbench) -> None:
         remark = f"This is {name} of the study."
         if grow.session.snapshot and grow.session.snapshot.head.generation.origin == "edit":
             grow.steering.inspect_newest()
@@ -147,7 +147,7 @@ def _open_project(pages: Pages, path: Path) -> None:
         except ReadOnlyProject:
             return Run.open(path, as_copy=True)
 
-    def load(workbench: "Workbench") -> None:
+    def load(workbench: Workbench) -> None:
         def remark() -> None:
             if (snapshot := workbench.session.snapshot) and snapshot.path != path:
                 pages.banner.say(
@@ -171,7 +171,7 @@ def _read_json(path: Path) -> tuple[Genome, Problem | None] | Result:
     return read_result(path) if is_study_run else read_rule(path)
 
 
-def _use_rule(grow: "GrowWorkbench", genome: Genome, home: Problem | None) -> None:
+def _use_rule(grow: GrowWorkbench, genome: Genome, home: Problem | None) -> None:
     from explorer.grow.rules import use_rule  # loaded by now, with its workbench
 
     use_rule(grow, genome, home)

@@ -43,11 +43,11 @@ class Pages(QStackedWidget):
         self.addWidget(start)
 
     @property
-    def workbenches(self) -> list["Workbench"]:
+    def workbenches(self) -> list[Workbench]:
         return [workbench for workbench in (self.grow, self.breed) if workbench]
 
     @property
-    def current(self) -> "Workbench | None":
+    def current(self) -> Workbench | None:
         return next((each for each in self.workbenches if each is self.currentWidget()), None)
 
     def workers(self) -> list[Worker]:
@@ -70,7 +70,7 @@ class Pages(QStackedWidget):
         for module in _PRELOADED:
             self.worker.cancel(f"import {module}")
 
-    def with_grow(self, use: Callable[["GrowWorkbench"], object]) -> None:
+    def with_grow(self, use: Callable[[GrowWorkbench], object]) -> None:
         def build() -> None:
             from explorer.grow.workbench import GrowWorkbench
 
@@ -85,7 +85,7 @@ class Pages(QStackedWidget):
         else:
             self._after_importing(_GROW, build)
 
-    def with_breed(self, use: Callable[["BreedWorkbench"], object]) -> None:
+    def with_breed(self, use: Callable[[BreedWorkbench], object]) -> None:
         def build() -> None:
             from explorer.breed.workbench import BreedWorkbench
 
@@ -122,7 +122,7 @@ class Pages(QStackedWidget):
 
         self._after_importing("explorer.studies.window", show)
 
-    def _adopt(self, workbench: "Workbench") -> None:
+    def _adopt(self, workbench: Workbench) -> None:
         self.addWidget(workbench)
         workbench.offer_actions(False)
         self.built.emit(workbench)

@@ -50,11 +50,11 @@ def _open(pages: Pages, data: QMimeData) -> None:
         )
     kept: list[Path] = []
 
-    def load() -> "Picture | Reading":
+    def load() -> Picture | Reading:
         source, suffix, content = _read(text, picture)
         try:
             kept.append(_keep(suffix, content))
-        except (UserError, OSError):
+        except UserError, OSError:
             return source._replace(notes=(*source.notes, "A copy of it could not be saved."))
         return source
 
@@ -76,7 +76,7 @@ def _picture_in(data: QMimeData) -> tuple[str, bytes] | QImage | None:
 
 def _read(
     text: str, picture: tuple[str, bytes] | QImage | None
-) -> "tuple[Picture | Reading, str, bytes]":
+) -> tuple[Picture | Reading, str, bytes]:
     from engine.automata.files.pattern_files import read_text
     from engine.automata.files.raster.decoding import decode
 

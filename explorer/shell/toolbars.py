@@ -25,7 +25,7 @@ class Toolbars:
         switcher.addActions(pages)
         switcher.addSeparator()
 
-    def add(self, workbench: "Workbench") -> None:
+    def add(self, workbench: Workbench) -> None:
         """The first of its tools is the main one."""
         toolbar = self._by_page[workbench] = self._new()
         plain = (

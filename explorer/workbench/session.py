@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -17,8 +16,6 @@ from engine.projects.run import Run, StartCancelled
 from engine.projects.snapshot import Snapshot
 from explorer.workbench import places
 from explorer.workbench.worker import Worker
-
-Result = TypeVar("Result")
 
 _EVOLVE = "evolve"
 _POLL_MILLISECONDS = 25
@@ -108,7 +105,7 @@ class Session(QObject):
         self.pause()
         self.worker.submit(switch, switched, key="begin", label=label, commits=True)
 
-    def command(
+    def command[Result](
         self,
         work: Callable[[Run, Progress], Result],
         done: Callable[[Result], object] | None = None,

@@ -5,14 +5,12 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from engine.errors import UserError, describe
 from engine.progress import Cancelled, Progress
-
-Result = TypeVar("Result")
 
 
 @dataclass(eq=False)
@@ -47,7 +45,7 @@ class Worker(QObject):
         self._thread = threading.Thread(target=self._serve, name=name, daemon=True)
         self._thread.start()
 
-    def submit(
+    def submit[Result](
         self,
         work: Callable[[Progress], Result],
         done: Callable[[Result], object] | None = None,

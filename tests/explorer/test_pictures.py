@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox
@@ -68,7 +68,7 @@ def choose(editor, box, *keys):
 
 def drop(window, data):
     how = Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(window, entering := QDragEnterEvent(QPoint(9, 9), *how))
+    QApplication.sendEvent(window, entering := QDragEnterEvent(QPointF(9, 9), *how))
     assert entering.isAccepted()
     QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), *how))
 

@@ -109,7 +109,7 @@ class AutomatonView(QWidget):
         self._side.setFixedWidth(int(np.clip(self.width() / 5, *_SIDE_WIDTHS)))
         self.filmstrip.fit()
 
-    def add_viewer(self, viewer: "Viewer") -> None:
+    def add_viewer(self, viewer: Viewer) -> None:
         """For solids. Without one their layers are shown side by side."""
         self.viewer = viewer
         self._stage.addWidget(viewer)
@@ -138,7 +138,7 @@ class AutomatonView(QWidget):
         self.decision.setVisible(not (is_solid or problem.learns))
         self._cutting.setVisible(is_solid)
 
-    def show_development(self, development: "Development | None", fresh: bool = False) -> None:
+    def show_development(self, development: Development | None, fresh: bool = False) -> None:
         """`fresh` returns to the best step even if someone had moved away from it."""
         self.development = development
         self._moved &= not fresh or self._timer.isActive()
@@ -152,7 +152,7 @@ class AutomatonView(QWidget):
         else:
             self.show_step(None)
 
-    def show_step(self, shown: "StepView | None") -> None:
+    def show_step(self, shown: StepView | None) -> None:
         self._shown = shown
         if shown is None or shown.step == self._awaited or self.play_action.isChecked():
             self._awaited = None
@@ -200,7 +200,7 @@ class AutomatonView(QWidget):
         self._stage.setCurrentWidget((self._target is not None and self.viewer) or self.cells)
         self.filmstrip.show_step(step)
 
-    def _draw_solid(self, viewer: "Viewer", frame: Cells, target: Cells) -> None:
+    def _draw_solid(self, viewer: Viewer, frame: Cells, target: Cells) -> None:
         """Only if it has changed, which a grown organism seldom does."""
         margin = (frame.shape[1] - target.shape[1]) // 2
         cut = self.cut.value() and self.cut.value() + margin

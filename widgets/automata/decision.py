@@ -22,7 +22,7 @@ class DecisionView(QWidget):
         self.decision: Decision | None = None
         self.own_palette: Palette = ()
 
-    def show_decision(self, decision: "Decision | None") -> None:
+    def show_decision(self, decision: Decision | None) -> None:
         self.decision = decision
         self.update()
 

@@ -36,7 +36,7 @@ class Filmstrip(QWidget):
         self._images: dict[int, QImage] = {}
         self._step = 0
 
-    def show_development(self, development: "Development | None") -> None:
+    def show_development(self, development: Development | None) -> None:
         self._development, self._images = development, {}
         if development:
             self.attractor, count = development.attractor, len(development.frames)

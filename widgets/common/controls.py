@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable
-from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QResizeEvent
@@ -28,8 +27,6 @@ from superqt import QElidingLabel
 
 from widgets.common.keys import shortcut_for, shortcut_text
 from widgets.common.theme import set_icon
-
-Widget = TypeVar("Widget", bound=QWidget)
 
 STRETCH = None
 Item = QWidget | QLayout | None
@@ -113,7 +110,7 @@ def push_button(text: str, slot: Callable[[], object], primary: bool = False) ->
     return button
 
 
-def named(widget: Widget, name: str) -> Widget:
+def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
     """The name that a screen reader gives it."""
     widget.setAccessibleName(name)
     return widget

@@ -38,7 +38,7 @@ def _draw_caption(painter: QPainter, box: QRectF, caption: str) -> None:
 class _Marks(QWidget):
     """Drawn by Qt over the OpenGL view, so that choosing a parent redraws no object."""
 
-    def __init__(self, gallery: "Gallery") -> None:
+    def __init__(self, gallery: Gallery) -> None:
         super().__init__(gallery)
         self._gallery = gallery
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)

@@ -122,12 +122,12 @@ class Habitat:
     def random_wound(self, rng: np.random.Generator, share: float = 0.25) -> Wound:
         """Half are centred on the organism, and half anywhere in its rectangle."""
         low, high = self._seen_places.min(axis=0), self._seen_places.max(axis=0)
-        centre = rng.choice(self._seen_places) if rng.random() < 0.5 else rng.uniform(low, high)
+        centre = self._random_cell(rng) if rng.random() < 0.5 else rng.uniform(low, high)
         return self.wound_at(centre + rng.uniform(-0.5, 0.5, len(centre)), share)
 
     def random_slash(self, rng: np.random.Generator) -> Wound:
         """Right across, as a person drags."""
-        through = rng.choice(self._seen_places)
+        through = self._random_cell(rng)
         along = rng.normal(size=len(through)) * max(self.room)
         ends = (tuple((through + way * along).tolist()) for way in (-1, 1))
         return Wound(next(ends), next(ends), self.knife * rng.uniform(0.7, 1.3))
@@ -192,6 +192,9 @@ class Habitat:
             bridge[tuple(np.rint(line).astype(int).T)] = True
             body |= ndimage.binary_dilation(bridge)
         return np.asarray(body.ravel())
+
+    def _random_cell(self, rng: np.random.Generator) -> Floats:
+        return np.asarray(rng.choice(self._seen_places))
 
     @cached_property
     def _seen_places(self) -> Floats:

@@ -54,7 +54,9 @@ def _operation(result: Any, emit: Callable[..., Any]) -> Callable[..., Any]:
                 return _splat(builder, context.cast(builder, value, kind, types.float32))
             return value if kind == _LANES else context.cast(builder, value, kind, types.intp)
 
-        arguments = map(plain, signature.args[0], cgutils.unpack_tuple(builder, values[0]))
+        arguments = map(
+            plain, signature.args[0], cgutils.unpack_tuple(builder, values[0]), strict=True
+        )
         value = emit(builder, *arguments)
         return context.get_dummy_value() if value is None else value
 

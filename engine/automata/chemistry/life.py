@@ -31,7 +31,7 @@ class Life:
     """Each with its step."""
 
     @staticmethod
-    def begun(genome: Genome, problem: Problem, room: tuple[int, ...] | None = None) -> "Life":
+    def begun(genome: Genome, problem: Problem, room: tuple[int, ...] | None = None) -> Life:
         problem.check(genome)
         habitat = habitat_of(problem, room) if room else habitat_of(problem)
         return Life(genome, Unrolled(genome).layers, habitat, 0, habitat.zygote())
@@ -51,7 +51,7 @@ class Life:
             return f"error {error:.3f}"
         return f"{error:,} wrong" if error else "exact"
 
-    def at(self, step: int, progress: Progress = unwatched) -> "Life":
+    def at(self, step: int, progress: Progress = unwatched) -> Life:
         """Going back forgets the wounds that came later."""
         if step < self.step:
             return self._lived_again(
@@ -60,14 +60,14 @@ class Life:
         later = grown(self.layers, self.habitat, self.chemicals, step - self.step, progress)
         return replace(self, step=step, chemicals=later)
 
-    def wounded(self, wounds: Iterable[Wound]) -> "Life":
+    def wounded(self, wounds: Iterable[Wound]) -> Life:
         chemicals, record = self.chemicals.copy(), list(self.wounds)
         for wound in wounds:
             self.habitat.cut(chemicals, wound)
             record.append((self.step, wound))
         return replace(self, chemicals=chemicals, wounds=tuple(record))
 
-    def under(self, genome: Genome, progress: Progress = unwatched) -> "Life":
+    def under(self, genome: Genome, progress: Progress = unwatched) -> Life:
         """What another rule would have made of it by now. Of a long life, only the end counts."""
         skipped = max(0, self.step - FILM_STEPS)
         wounds = [
@@ -86,9 +86,7 @@ class Life:
             node_values(self.layers, self.habitat.dish, self.chemicals, slot)
         )
 
-    def _lived_again(
-        self, wounds: list[tuple[int, Wound]], until: int, progress: Progress
-    ) -> "Life":
+    def _lived_again(self, wounds: list[tuple[int, Wound]], until: int, progress: Progress) -> Life:
         life = replace(self, step=0, chemicals=self.habitat.zygote(), wounds=())
         for step, wound in wounds:
             life = life.at(step, progress).wounded([wound])

@@ -37,7 +37,7 @@ class Free(Problem):
         return self
 
     @staticmethod
-    def around(start: Pattern | None) -> "Free":
+    def around(start: Pattern | None) -> Free:
         """The usual one, with states and room enough for `start`."""
         usual = Free()
         if start is None:

@@ -60,7 +60,7 @@ class Morphogenesis(PatternProblem):
         target = self.pattern.cells
         return (fitness_of(np.count_nonzero(frame == target) / target.size) for frame in frames)
 
-    def compiled(self, terms: "Terms") -> "Compiled":
+    def compiled(self, terms: Terms) -> Compiled:
         from engine.automata.kernels import growth, table_patches
 
         compiled = growth.compiled(terms, self.wiring, self.first_frame, self.pattern.cells)

@@ -85,7 +85,7 @@ class Regeneration(PatternProblem):
     def wired_for(self, genome: Genome) -> Self:
         return self
 
-    def tutor(self) -> "Tutor":
+    def tutor(self) -> Tutor:
         from engine.automata.chemistry.tutor import ChemicalTutor
 
         return ChemicalTutor(self, self.evolves)

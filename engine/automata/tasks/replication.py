@@ -48,7 +48,7 @@ class Replication(PatternProblem):
             copy_score(window, frame) if step else math.nan for step, frame in enumerate(frames)
         )
 
-    def compiled(self, terms: "Terms") -> "Compiled":
+    def compiled(self, terms: Terms) -> Compiled:
         from engine.automata.kernels import copying
 
         return copying.compiled(terms, self.wiring, self.pattern.cells)

@@ -85,7 +85,7 @@ class Sculpture:
                 return True
             if already is None:
                 already = crossing_faces(self._seed, stage(progress, 0.9, 0.9))
-            count = (crossing := crossing & ~already[self._origins]).sum()
+            count = int((crossing := crossing & ~already[self._origins]).sum())
             # Walls that touch cannot be parted, however finely they are split.
             if not count or count > 4 * fewest + 50 or len(self._origins) + 2 * count > allowed:
                 return not count

@@ -33,7 +33,7 @@ def side_file(model: Path, reference: str) -> Path | None:
             ]
     try:
         return next((p for p in places if real(p).is_relative_to(folder) and p.is_file()), None)
-    except (OSError, ValueError):  # no file can have that name
+    except OSError, ValueError:  # no file can have that name
         return None
 
 
@@ -41,7 +41,7 @@ def side_texture(model: Path, reference: str) -> Texture | None:
     try:
         file = side_file(model, reference)
         return Texture.of(read_limited(file, MOST_TEXTURE_MEGABYTES)) if file else None
-    except (OSError, UserError):
+    except OSError, UserError:
         return None
 
 

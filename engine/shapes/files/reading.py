@@ -43,7 +43,7 @@ def read_mesh(path: Path, progress: Progress = unwatched, pick: str = "") -> tup
         _check_file(path, kind, head)
         try:
             contents = _read(path, kind, head, pick, stage(progress, 0, 0.5))
-        except (UserError, MemoryError, Cancelled):
+        except UserError, MemoryError, Cancelled:
             raise
         except Exception as error:  # the readers raise anything at all on a damaged file
             reason = (str(error) or type(error).__name__).rstrip(".")[:160]

@@ -46,7 +46,7 @@ class Texture:
     sampler: Description = field(default_factory=dict)
 
     @staticmethod
-    def of(content: bytes, sampler: Description | None = None) -> "Texture":
+    def of(content: bytes, sampler: Description | None = None) -> Texture:
         """From any picture file. Raises `OSError` if it is none, is damaged or is too large."""
         try:
             picture = Image.open(io.BytesIO(content), formats=_FORMATS)
@@ -69,7 +69,7 @@ class Texture:
     def repeats(self) -> bool:
         return self.sampler.get("wrapS") != _CLAMPED
 
-    def clamped(self) -> "Texture":
+    def clamped(self) -> Texture:
         return Texture(self.content, {"wrapS": _CLAMPED, "wrapT": _CLAMPED})
 
     @cached_property
@@ -148,7 +148,7 @@ class Finish(NamedTuple):
         colours: ArrayLike | None = None,
         material_of: ArrayLike = -1,
         palette: Palette | None = None,
-    ) -> "Finish":
+    ) -> Finish:
         def rows(values: ArrayLike) -> Rows:
             return np.nan_to_num(np.asarray(values, np.float32), posinf=0, neginf=0)
 
@@ -177,7 +177,7 @@ class Finish(NamedTuple):
     def rows(self) -> Rows:
         return np.hstack([part for part in self[1:4] if part is not None])
 
-    def with_rows(self, corners: Indices, rows: Rows, material_of: Indices) -> "Finish":
+    def with_rows(self, corners: Indices, rows: Rows, material_of: Indices) -> Finish:
         """The inverse of `rows`."""
         uvs = None if self.uvs is None else rows[:, 3:5].copy()
         colours = None if self.colours is None else rows[:, -4:].copy()

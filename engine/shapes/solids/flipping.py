@@ -30,7 +30,7 @@ class Painting(NamedTuple):
     material_of: Indices
 
     @staticmethod
-    def of(mesh: Mesh) -> "Painting":
+    def of(mesh: Mesh) -> Painting:
         if (finish := mesh.finish) is None:
             nothing = np.zeros((0, 0), np.float32)
             return Painting(*mesh[:2], mesh.faces, nothing, np.zeros(len(mesh.faces), np.int32))

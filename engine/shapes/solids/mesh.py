@@ -29,7 +29,7 @@ class Mesh(NamedTuple):
     def some_finish(self) -> Finish:
         return self.finish or Finish.of(self.faces, len(self.vertices))
 
-    def only(self, faces: NDArray[np.bool_ | np.integer] | slice) -> "Mesh":
+    def only(self, faces: NDArray[np.bool_ | np.integer] | slice) -> Mesh:
         """It keeps all its vertices."""
         if isinstance(faces, np.ndarray) and faces.dtype == bool and faces.all():
             return self
@@ -38,7 +38,7 @@ class Mesh(NamedTuple):
         )
         return Mesh(self.vertices, self.faces[faces], finish)
 
-    def without_spare_vertices(self) -> "Mesh":
+    def without_spare_vertices(self) -> Mesh:
         used = np.zeros(len(self.vertices), bool)
         used[self.faces.ravel()] = True
         if used.all():
@@ -46,7 +46,7 @@ class Mesh(NamedTuple):
         places = np.cumsum(used, dtype=np.int32) - np.int32(1)
         return Mesh(self.vertices[used], places[self.faces], self.finish)
 
-    def flipped(self, faces: NDArray[np.bool_]) -> "Mesh":
+    def flipped(self, faces: NDArray[np.bool_]) -> Mesh:
         def turned(corners: Faces) -> Faces:
             return np.where(faces[:, None], corners[:, ::-1], corners)
 
@@ -55,7 +55,7 @@ class Mesh(NamedTuple):
         finish = self.finish and self.finish._replace(corners=turned(self.finish.corners))
         return Mesh(self.vertices, turned(self.faces), finish)
 
-    def transformed(self, matrix: ArrayLike, shift: ArrayLike = 0.0) -> "Mesh":
+    def transformed(self, matrix: ArrayLike, shift: ArrayLike = 0.0) -> Mesh:
         """Each vertex v goes to v @ `matrix` + `shift`. A reflection keeps the outside out."""
         rows = np.asarray(matrix, np.float64)
         finish = self.finish

@@ -35,7 +35,7 @@ class Surface(NamedTuple):
     paint: Paint | None = None
 
     @staticmethod
-    def of(mesh: Mesh) -> "Surface":
+    def of(mesh: Mesh) -> Surface:
         """`mesh` has been through `corners.shaded`."""
         finish, paint = mesh.some_finish, None
         if finish.is_coloured:
@@ -54,7 +54,7 @@ class Surface(NamedTuple):
     def shaded_mesh(self) -> Mesh:
         return self.mesh._replace(finish=Finish.of(self.faces, len(self.vertices), self.normals))
 
-    def simplified(self, most: int) -> "Surface":
+    def simplified(self, most: int) -> Surface:
         """About `most` faces or fewer, for drawing small. Vertices that share a cell move together
         but keep their own normals, so that both sides of a thin wall stay lit."""
         if len(self.faces) <= 1.5 * most:

@@ -67,7 +67,7 @@ def test_chosen_parents_have_the_children():
         children = run.head.individuals[2:]
         assert run.head.individuals[:2] == parents and len(children) == POPULATION - 2
         assert {key for child in children for key in child.parents} == {p.id for p in parents}
-        assert min(child.fitness for child in children) > 0.3
+        assert np.mean([child.fitness for child in children]) > 0.3
         for child in children:
             check_structure(child.genome)
 

@@ -10,6 +10,7 @@ from html.parser import HTMLParser
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
+import psutil
 import pytest
 
 from engine.automata.files.rule_file import read_rule
@@ -81,7 +82,7 @@ def test_a_cluster_that_cannot_work_says_why(tmp_path, monkeypatch):
 
 def test_a_dask_cluster_gives_the_same_even_if_a_worker_dies(expected, tmp_path):
     with local_cluster(2) as cluster:
-        victims = [cluster.workers[0].process.process]
+        victims = [psutil.Process(cluster.workers[0].pid)]
         results = run_study(
             PLAN,
             tmp_path,

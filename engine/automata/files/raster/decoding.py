@@ -31,7 +31,7 @@ class Picture(NamedTuple):
     """This program made it, so a pixel is a cell and the background is already transparent."""
 
     @staticmethod
-    def of(cells: ColourPicture) -> "Picture":
+    def of(cells: ColourPicture) -> Picture:
         image = Image.fromarray(cells.pixels)
         return Picture(cells.name, image, image.size, is_cells=True)
 
@@ -90,7 +90,7 @@ def _decoded(file: Image.Image, name: str) -> Picture:
 def _in_eight_bits(grey: Image.Image) -> Image.Image:
     """Pillow's own conversion clips at 255."""
     values = np.nan_to_num(np.asarray(grey, np.float32), posinf=0, neginf=0)
-    lowest, highest = min(values.min(), 0), values.max()
+    lowest, highest = min(float(values.min()), 0), float(values.max())
     # Masks and 12-bit scans use only the bottom of the range.
     white = 65535 if 4095 < highest <= 65535 else max(highest, 1)
     image = Image.fromarray(((values - lowest) * (255 / (white - lowest)) + 0.5).astype(np.uint8))

@@ -84,7 +84,7 @@ def _uneven_shape(
     for side in range(2, min(even_side, LONGEST_SIDE + 1)):
         shape = shape_for(size, side)
         evidence = sum(map(len, edges)) * math.log2(max(size) / side)
-        if evidence >= _LEAST_EVIDENCE and all(map(fits, edges, size[::-1], shape)):
+        if evidence >= _LEAST_EVIDENCE and all(map(fits, edges, size[::-1], shape, strict=True)):
             return shape
     return None
 

@@ -23,7 +23,7 @@ class Mapping(NamedTuple):
     scale: tuple[float, ...] = (1.0, 1.0)
 
     @staticmethod
-    def of(use: Description) -> "Mapping":
+    def of(use: Description) -> Mapping:
         change = use.get("extensions", {}).get("KHR_texture_transform", {})
         return Mapping(
             change.get("texCoord", use.get("texCoord", 0)),

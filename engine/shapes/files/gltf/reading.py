@@ -168,8 +168,8 @@ def _faces(order: NDArray[np.integer], mode: int) -> NDArray[np.integer]:
         return order[: len(order) // 3 * 3].reshape(-1, 3)
     first = np.arange(max(0, len(order) - 2))
     if mode == _FAN:
-        return order[np.column_stack([first + 1, first + 2, 0 * first])]
-    return order[np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2])]
+        return order.take(np.column_stack([first + 1, first + 2, 0 * first]))
+    return order.take(np.column_stack([first, first + 1 + first % 2, first + 2 - first % 2]))
 
 
 def _skinned(

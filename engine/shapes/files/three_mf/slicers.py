@@ -38,7 +38,7 @@ class Use(NamedTuple):
     filament: int = 0
     """Counted from 1; 0 is that of whatever it is part of."""
 
-    def within(self, outer: "Use") -> "Use":
+    def within(self, outer: Use) -> Use:
         role = self.role if outer.role is Role.BODY else outer.role
         return Use(role, self.filament or outer.filament)
 
