@@ -209,11 +209,8 @@ class Habitat:
         return np.asarray(colours if is_crisp else colours[:0])
 
 
-def room_for(problem: Problem, margin: int) -> tuple[int, ...]:
-    return tuple(side + 2 * margin for side in problem.shape)
-
-
 @lru_cache(maxsize=4)
 def habitat_of(problem: Problem, room: tuple[int, ...] | None = None) -> Habitat:
-    """By default, the one in which a rule is judged and shown."""
-    return Habitat(problem, room or room_for(problem, 6 if problem.dimensions == 2 else 4))
+    """By default, the one in which a rule is taught, judged and shown."""
+    margin = 6 if problem.dimensions == 2 else 4
+    return Habitat(problem, room or tuple(side + 2 * margin for side in problem.shape))

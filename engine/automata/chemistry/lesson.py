@@ -6,7 +6,6 @@ They go back into the pool as they then are, so what is learnt also holds at a g
 
 import numpy as np
 
-from engine.automata.chemicals import CHEMICALS
 from engine.automata.chemistry.habitat import Habitat, Wound
 from engine.automata.chemistry.lanes import Floats
 from engine.automata.chemistry.layers import Unrolled
@@ -19,27 +18,11 @@ from engine.threads import spread
 
 POOL, STEPS, SETTLING_STEPS = 16, 20, 6
 RATE, HALF_RATE_AGE, WARM_UP = 0.03, 400, 6
-OUTPUT_RATE = 0.2
+OUTPUT_RATE = 0.1
 """Of `RATE`. The outputs add up from step to step, so a little goes far."""
-_LIVING, _LIFELESS, _BEYOND = 0.7, -0.3, 9.0
-_LIFE_WEIGHT, _EMPHASIS, _OVERFLOW = 0.2, 2.0, 0.05
 _HOPELESS = 0.8
 _SLASHES, _HARD_WOUNDS = 0.15, 0.4
 _AVERAGING = 0.03
-
-
-def aim_in(habitat: Habitat) -> Aim:
-    """What shows is to be the target. The first chemical need only be well above or below life."""
-    low, high = habitat.empty(), habitat.empty()
-    low[:, habitat.visible] = high[:, habitat.visible] = habitat.wanted
-    low[:, 0], high[:, 0] = np.where(
-        habitat.body, [[_LIVING], [_BEYOND]], [[-_BEYOND], [_LIFELESS]]
-    )
-    weight, cells = np.zeros(CHEMICALS, np.float32), np.count_nonzero(habitat.body)
-    weight[0], weight[habitat.visible] = _LIFE_WEIGHT / cells, 1 / cells
-    missing = low.clip(0)
-    empty_loss = float((weight * missing**2 * (1 + _EMPHASIS * missing)).sum())
-    return Aim(low, high, weight, _EMPHASIS, empty_loss, _OVERFLOW / cells)
 
 
 class ChemicalLesson:
@@ -48,7 +31,7 @@ class ChemicalLesson:
         genome: Genome,
         habitat: Habitat,
         aim: Aim,
-        hard: list[Wound],
+        hard: tuple[Wound, ...],
         age: int,
         seed: int,
         progress: Progress,

@@ -15,7 +15,6 @@ from engine.automata.chemicals import ALIVE, LIMIT
 from engine.automata.chemistry.lanes import (
     LANES,
     Floats,
-    Lanes,
     add_to,
     clipped,
     floats,
@@ -61,22 +60,16 @@ class Tissue(NamedTuple):
 
 class Aim(NamedTuple):
     """A chemical's error e is how far it lies outside `low` to `high`. The loss of a step is
-    Σ weight × (e² + emphasis × |e|³) over the cells and chemicals."""
+    Σ weight × e² over the cells and chemicals."""
 
     low: Floats
     high: Floats
     """(cells of the dish, chemicals)."""
     weight: Floats
-    emphasis: float
     empty_loss: float
     """Of a dish with nothing in it."""
     overflow: float
     """The weight, at every step, of the square of what lies outside ±1."""
-
-
-@inner_kernel
-def _penalty(error: Lanes, emphasis: float) -> Lanes:
-    return error * error * (magnitude(error) * emphasis + 1.0)
 
 
 @kernel
@@ -223,10 +216,9 @@ def backpropagate(
                 error = value - clipped(value, low, high)
                 excess = value - clipped(value, splat(-1.0), splat(1.0))
                 if_empty = if_less(0.0, low, low, 0.0)
-                penalty = _penalty(error, aim.emphasis) - _penalty(if_empty, aim.emphasis)
+                penalty = error * error - if_empty * if_empty
                 losses = losses + weight * penalty + excess * excess * aim.overflow
-                of_error = weight * error * (magnitude(error) * (3 * aim.emphasis) + 2.0)
-                own = load(blame, row) + of_error + excess * (2 * aim.overflow)
+                own = load(blame, row) + (weight * error + excess * aim.overflow) * 2.0
                 own = if_less(magnitude(value), LIMIT, own, 0.0)
                 store(block.blame, (cell + 1) * slots - LANES, own)
                 add_to(blame_before, now.origins[first + cell, 0] * LANES, own)

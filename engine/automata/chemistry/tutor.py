@@ -2,20 +2,17 @@
 
 from functools import cache
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from engine.automata.chemistry.habitat import Habitat, habitat_of, room_for
+from engine.automata.chemistry.aim import aim_in
+from engine.automata.chemistry.habitat import habitat_of
 from engine.automata.chemistry.layers import Unrolled
-from engine.automata.chemistry.lesson import ChemicalLesson, aim_in
+from engine.automata.chemistry.lesson import ChemicalLesson
 from engine.automata.chemistry.trial import trial_of
 from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
 from engine.evolution.tutor import Report
 from engine.progress import Progress, stage
-
-_MARGIN = 3
-"""Narrower than a trial's, as a young rule floods whatever dish it has."""
 
 
 @cache
@@ -26,7 +23,7 @@ def _keep_blas_to_one_thread() -> None:
 
 class ChemicalTutor:
     def __init__(self, problem: Problem, evolves: bool) -> None:
-        self._problem, self.habitat = problem, Habitat(problem, room_for(problem, _MARGIN))
+        self._problem, self.habitat = problem, habitat_of(problem)
         self.aim = aim_in(self.habitat)
         self.inputs, self.outputs = problem.inputs, problem.outputs
         self.evolves = evolves
@@ -39,9 +36,7 @@ class ChemicalTutor:
     def lesson(
         self, genome: Genome, parent: Genome | None, age: int, seed: int, progress: Progress
     ) -> ChemicalLesson:
-        unhealed = trial_of(parent, self._problem, stage(progress, 0, 0)).unhealed if parent else ()
-        shift = np.subtract(self.habitat.origin, habitat_of(self._problem).origin)
-        hard = [self.habitat.wound_at(wound.start + shift, 0.25) for wound in unhealed]
+        hard = trial_of(parent, self._problem, stage(progress, 0, 0)).unhealed if parent else ()
         return ChemicalLesson(genome, self.habitat, self.aim, hard, age, seed, progress)
 
     def report(self, genome: Genome, progress: Progress) -> Report:

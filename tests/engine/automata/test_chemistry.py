@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
+from engine.automata.chemistry.aim import aim_in
 from engine.automata.chemistry.habitat import Wound, habitat_of
 from engine.automata.chemistry.layers import Unrolled
-from engine.automata.chemistry.lesson import aim_in
 from engine.automata.chemistry.life import Life, lived
 from engine.automata.chemistry.tissue import backpropagate
 from engine.automata.files.rule_file import write_rule
@@ -107,7 +107,7 @@ def test_gradients_match_dense_numpy():
     layers = Unrolled(with_nodes(blank(FLAT.inputs, FLAT.outputs), 16, ["relu"] * 32, rng)).layers
     first, last = layers.matrices(layers.weights)
     last[:] = rng.normal(0, 0.03, last.shape)
-    aim, shares = aim_in(habitat)._replace(overflow=0.0, emphasis=0.0), np.full(6, 0.2, np.float32)
+    aim, shares = aim_in(habitat)._replace(overflow=0.0), np.full(6, 0.2, np.float32)
     start, gradient = soup(habitat), np.empty_like(layers.weights)
     grids = map(habitat.framed, (start, aim.low, aim.high))
     expected = plain.gradient(first, last, *grids, aim.weight, shares)
