@@ -11,7 +11,8 @@ _ANY = 9.0
 """Beyond what a chemical can reach."""
 _LIVING, _LIFELESS, _CLEAR = 0.7, -0.3, -0.2
 _LIFE_WEIGHT, _MAP_WEIGHT, _OVERFLOW = 0.2, 0.5, 0.05
-_MAP_HEIGHT, _WAVELENGTH = 0.9, 5.0
+_MAP_HEIGHT, _WAVELENGTHS = 0.9, (5, 12)
+"""With one wavelength a wound may heal a whole wave out of place."""
 
 
 def aim_in(habitat: Habitat) -> Aim:
@@ -35,10 +36,11 @@ def aim_in(habitat: Habitat) -> Aim:
 
 
 def _body_maps(habitat: Habitat) -> Floats:
-    """A slope and two waves along each axis, like an embryo's morphogens and stripes. A rule that
+    """Slopes and waves along each axis, like an embryo's morphogens and stripes. A rule that
     learns to lay these down can tell its cells apart much sooner than one left to find a way."""
     places = habitat.places[habitat.body]
     places = places - places.mean(axis=0)
-    phases = places * (2 * np.pi / _WAVELENGTH)
+    phases = [places * (2 * np.pi / wavelength) for wavelength in _WAVELENGTHS]
+    waves = [wave(phase) for phase in phases for wave in (np.sin, np.cos)]
     slopes = places / max(1, np.abs(places).max())
-    return np.asarray(_MAP_HEIGHT * np.hstack([slopes, np.sin(phases), np.cos(phases)]))
+    return np.asarray(_MAP_HEIGHT * np.hstack([slopes, *waves]))
