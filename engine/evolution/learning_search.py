@@ -23,7 +23,7 @@ POPULATION = 6
 FUNCTIONS = ("relu", "abs", "hat", "clamped")
 """The others are slower, or blow up."""
 FIRST_NODES, MOST_NODES, PLAIN_NODES = 48, 96, 64
-GRAFT, STEPS_FOR_A_GRAFT, RENEWED = 16, 600, 4
+GRAFT, STEPS_FOR_A_GRAFT, RENEWED = 16, 250, 4
 HEAT, FIRST_HEAT, SHORTEST_LESSON, LONGEST_LESSON = 6, 24, 50, 200
 PATIENCE = 600
 """These are in gradient steps."""

@@ -9,8 +9,8 @@ from engine.automata.chemistry.tissue import Aim
 
 _ANY = 9.0
 """Beyond what a chemical can reach."""
-_LIVING, _LIFELESS, _CLEAR = 0.7, -0.3, -0.2
-_LIFE_WEIGHT, _MAP_WEIGHT, _OVERFLOW = 0.2, 0.5, 0.05
+_LIVING, _LIFELESS, _CLEAR = 0.7, -0.3, -0.4
+_LIFE_WEIGHT, _MAP_WEIGHT, _OVERFLOW = 0.6, 0.5, 0.05
 _MAP_HEIGHT, _WAVELENGTHS = 0.9, (5, 12)
 """With one wavelength a wound may heal a whole wave out of place."""
 
