@@ -82,7 +82,8 @@ def solve(name, pattern, seconds, seeds):
     times = [took for took, _ in results]
     show(
         name,
-        f"{duration(min(times))} to {duration(max(times))} (target {seconds} s); error at most "
+        f"{duration(min(times))} to {duration(max(times))} (target {seconds} s); "
+        f"{sum(run.solved for _, run in results)} of {seeds} pass the trial; error at most "
         f"{max(old.match.error for _, old, _ in checks):.3f}; "
         f"at least {min(healed for *_, healed in checks)} of 20 heal",
         all(stays and healed >= 18 for stays, _, healed in checks),

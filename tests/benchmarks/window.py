@@ -11,11 +11,16 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QTimer
 
+from engine.automata.problems import problem_named
+from engine.automata.tasks.regeneration import Regeneration
 from engine.evolution.population import Individual
 from engine.projects.autosaves import HOME_VARIABLE
 from engine.projects.pedigree import pedigree_of
+from engine.projects.recipes import GrowRecipe
+from engine.voxel_targets import target_from
 from explorer.shell.application import make_application, make_window
 from tests.benchmarks.measuring import duration, peak_megabytes, show, timed, within
+from tests.benchmarks.regeneration import PICTURES, picture
 from tests.explorer.driving import click, focus, pause, press, settle, until
 from tests.samples import grow_recipe
 
@@ -64,16 +69,15 @@ def lateness(name, work, most=None):
     show(name, figures, None if most is None else p99 < most)
 
 
-def at_full_pace(window, recipe, seconds=6):
+def at_full_pace(window, recipe, seconds=6, most=0.033):
     window.pages.with_grow(lambda grow: grow.start(recipe, run=False))
     settle(window)
     session = window.pages.grow.session
     window.pages.grow.controls.pace.setValue(window.pages.grow.controls.pace.maximum())
     session.solved.connect(session.play)
     session.play()
-    lateness(
-        f"{recipe.title}, {recipe.search.method}, full pace", lambda: pause(1000 * seconds), 0.033
-    )
+    name = recipe.title if recipe.problem.learns else f"{recipe.title}, {recipe.search.method}"
+    lateness(f"{name}, full pace", lambda: pause(1000 * seconds), most)
     waits = []
     for turn in range(8):
         session.play()
@@ -81,6 +85,14 @@ def at_full_pace(window, recipe, seconds=6):
         waits.append(timed(lambda: (session.pause(), until(lambda: session.worker.idle))))
     within("  pausing and saving, worst of 8", max(waits), 0.1)
     session.solved.disconnect(session.play)
+
+
+def learning(window):
+    patterns = [problem_named("butterfly-regeneration").pattern, target_from("knight", 24)]
+    if PICTURES.exists():
+        patterns += [picture("lizard"), picture("ladybird", 64)]
+    for pattern in patterns:
+        at_full_pace(window, GrowRecipe(seed=0, problem=Regeneration(pattern=pattern)), 15, 0.016)
 
 
 def dragging(name, workbench, draw, has_followed, most):
@@ -148,6 +160,7 @@ def main():
                 0.03,
             )
         long_lineage(window)
+        learning(window)
         show("peak memory with Grow", f"{peak_megabytes():.0f} MB")
         lateness("opening Breed", lambda: (press("Ctrl+3"), settle(window)))
         breed, times = window.pages.breed, []
