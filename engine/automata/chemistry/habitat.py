@@ -74,6 +74,8 @@ class Habitat:
         seen = self.places[self.is_seen].astype(int)
         away = ((seen * len(seen) - seen.sum(axis=0)) ** 2).sum(axis=1)
         self.origin: tuple[int, ...] = tuple(seen[away.argmin()].tolist())
+        self.reach = int(np.abs(seen - self.origin).max())
+        """The fewest steps in which it can grow."""
         strides = np.cumprod([1, *self.shape[:0:-1]], dtype=np.int64)
         around = np.array([*product((-1, 0, 1), repeat=len(room) - 1)]) @ strides[1:]
         self.dish = Dish(np.pad(np.ones(room, np.uint8), 1).ravel(), strides, around)

@@ -20,7 +20,7 @@ POOL, STEPS, SETTLING_STEPS = 16, 20, 6
 RATE, HALF_RATE_AGE, WARM_UP = 0.03, 400, 6
 OUTPUT_RATE = 0.1
 """Of `RATE`. The outputs add up from step to step, so a little goes far."""
-_HOPELESS = 0.8
+_HOPELESS, _PACE = 0.8, 1.3
 _SLASHES, _HARD_WOUNDS = 0.15, 0.4
 _AVERAGING = 0.03
 
@@ -44,11 +44,10 @@ class ChemicalLesson:
         self._average = self._layers.weights.copy()
         self._optimisers = [Soap(*m.shape) for m in self._layers.matrices(self._average)]
         # The pool is grown anew, so that a population is all that a run needs to go on.
-        self._pool = [habitat.zygote()]
+        self._pool, steps = [habitat.zygote()], STEPS if age else 0
         while len(self._pool) < POOL:
-            steps = STEPS if age else 0
             self._pool.append(grown(self._layers, habitat, self._pool[-1], steps, progress))
-        self._pool_losses = np.zeros(POOL)
+        self._pool_losses, self._pool_ages = np.zeros(POOL), np.arange(POOL) * steps
         self._losses: list[float] = []
 
     @property
@@ -80,20 +79,23 @@ class ChemicalLesson:
             return gradient / np.float32(size) if 1e-30 < size < 1e30 else np.zeros_like(gradient)
 
         gradient = np.sum(spread(gradient_of, batch), axis=0) * self._genes
+        self._pool_ages[batch] += len(shares)
         self._losses.append(float(self._pool_losses[batch].mean()))
         self._descend(gradient)
 
     def _next_batch(self) -> list[int]:
-        """The worse of them starts again from one cell every other time, and the better is cut."""
+        """The worse of them starts again from one cell every other time, and the better is cut.
+        One that has not had the time to grow is left alone."""
         losses = self._pool_losses
         batch = sorted(self._rng.choice(POOL, 2, replace=False).tolist(), key=losses.__getitem__)
         better, worse = batch
-        if losses[worse] > _HOPELESS or len(self._losses) % 2 == 0:
-            self._pool[worse] = self._habitat.zygote()
-        if losses[better] > _HOPELESS:
-            self._pool[better] = self._habitat.zygote()
-        else:
-            self._habitat.cut(self._pool[better], self._next_wound())
+        for member in batch:
+            if self._pool_ages[member] < _PACE * self._habitat.reach:
+                continue
+            if losses[member] > _HOPELESS or (member == worse and len(self._losses) % 2 == 0):
+                self._pool[member], self._pool_ages[member] = self._habitat.zygote(), 0
+            elif member == better:
+                self._habitat.cut(self._pool[member], self._next_wound())
         return batch
 
     def _next_wound(self) -> Wound:

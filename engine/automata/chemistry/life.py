@@ -114,5 +114,4 @@ def usual_wound(habitat: Habitat) -> Wound:
 
 def growing_steps(habitat: Habitat) -> int:
     """About as long as it takes to grow."""
-    reach = int(np.abs(habitat.places[habitat.is_seen] - habitat.origin).max())
-    return 31 * min(3, 1 + reach // 10)
+    return 31 * min(3, 1 + habitat.reach // 10)

@@ -2,6 +2,7 @@
 
 import zlib
 from functools import lru_cache
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -82,9 +83,12 @@ def _tried(layers: Layers, habitat: Habitat, rng: np.random.Generator, progress:
         hurt = habitat.cut(job[0].copy(), job[1])
         return score(grown(layers, habitat, hurt, HEALING_STEPS, progress)) == 1
 
+    # A circle on a grid cannot take exactly a quarter: it may take a ring of 8 cells more.
+    shares = 0.25 + np.linspace(0, min(0.1, 8 / habitat.is_seen.sum()), _WOUNDS_AT_ONCE)
     tried, unhealed = 0, list[Wound]()
     while growth == 1 and tried < WOUNDS and len(unhealed) < _FAILURES_ENOUGH:
-        jobs = [((young, old)[n % 2], habitat.random_wound(rng)) for n in range(_WOUNDS_AT_ONCE)]
+        wounds = [habitat.random_wound(rng, share) for share in shares]
+        jobs = list(zip(cycle((young, old)), wounds))
         outcomes = zip(jobs, spread(heals, jobs), strict=True)
         unhealed += [wound for (_, wound), has_healed in outcomes if not has_healed]
         tried += len(jobs)
