@@ -40,7 +40,8 @@ def _body_maps(habitat: Habitat) -> Floats:
     learns to lay these down can tell its cells apart much sooner than one left to find a way."""
     places = habitat.places[habitat.body]
     places = places - places.mean(axis=0)
-    phases = [places * (2 * np.pi / wavelength) for wavelength in _WAVELENGTHS]
+    stretch = max(1, habitat.reach / 10 - 1)  # a large body needs a coarser map
+    phases = [places * (2 * np.pi / (stretch * wavelength)) for wavelength in _WAVELENGTHS]
     waves = [wave(phase) for phase in phases for wave in (np.sin, np.cos)]
     slopes = places / max(1, np.abs(places).max())
     return np.asarray(_MAP_HEIGHT * np.hstack([slopes, *waves]))
