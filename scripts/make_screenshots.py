@@ -10,7 +10,7 @@ from engine.evolution.settings import SearchSettings
 from engine.projects.recipes import GrowRecipe
 from resources import FOLDER
 from tests.benchmarks.window import open_window
-from tests.explorer.driving import click, pause, press, settle, until
+from tests.explorer.driving import click, drag, pause, press, settle, until
 from widgets.common.theme import apply_theme
 
 IMAGES = FOLDER.parent / "docs" / "images"
@@ -34,15 +34,30 @@ def film(window, frames, count, between=None):
         frames.append(grab(window))
 
 
+def healing(window, frames):
+    click(window.start_page.cards["butterfly-regeneration"])
+    until(lambda: window.pages.grow and window.pages.grow.phenotype.organism.life)
+    while "Solved" not in window.banner.text:
+        film(window, frames, 1)
+    window.banner.hide()
+    film(window, frames, 4)
+    cells = window.pages.grow.phenotype.view.cells
+    drag(cells, cells.box_of(6, 19).center(), cells.box_of(16, 14).center())
+    pause(60)
+    grab(window).save(IMAGES / "regeneration.png", optimize=True)
+    film(window, frames, 8)
+
+
 def main():
     frames = []
     with open_window() as window:
         apply_theme(dark=True)
         window.resize(1440, 860)
+        healing(window, frames)
         search = SearchSettings(method="paper")
         recipe = GrowRecipe(seed=16, problem=problem_named("tricolor-replication"), search=search)
         window.pages.with_grow(lambda grow: grow.start(recipe))
-        until(lambda: window.pages.grow and window.pages.grow.session.running)
+        until(lambda: window.pages.grow.session.running)
         while window.pages.grow.session.running:
             film(window, frames, 1)
         settle(window)

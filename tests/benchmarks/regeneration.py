@@ -91,7 +91,7 @@ def solve(name, pattern, seconds, seeds):
 
 
 def sprites():
-    results = [searched(sprite, 30, seed) for seed, sprite in enumerate(unseen_sprites(20, 14))]
+    results = [searched(sprite, 30, seed) for seed, sprite in enumerate(unseen_sprites(20, 2027))]
     times, checks = [took for took, _ in results], [checked(run) for _, run in results]
     solved = sum(stays and healed >= 18 for stays, _, healed in checks)
     dead = sum(not old.frame.any() for _, old, _ in checks)
@@ -133,6 +133,8 @@ def gradient_step(name, pattern):
 
 def main():
     sprites()
+    gradient_step("a sprite", unseen_sprites(1, 14)[0])
+    gradient_step("the knight", target_from("knight", 19))
     if PICTURES.exists():
         solve("the mushroom at 24 pixels, 3 seeds", picture("mushroom"), 25, 3)
         solve("the ladybird at 24 pixels, 3 seeds", picture("ladybird", 24), 25, 3)

@@ -18,6 +18,7 @@ from engine.cppn.genome import ACTIVATIONS, Genome, Link, Node
 from engine.cppn.genome_file import to_document
 from engine.errors import UserError
 from engine.evolution.grafting import blank, with_nodes, without_weakest
+from engine.progress import unwatched
 from tests import plain_chemistry as plain
 from tests.samples import healer
 
@@ -160,6 +161,27 @@ def test_going_back_forgets_later_wounds_and_another_rule_meets_the_same_ones():
     assert np.array_equal(hurt.at(500).at(502).chemicals, hurt.chemicals)
     assert hurt.at(499).at(502).match.error == 0
     assert np.array_equal(hurt.under(genome).frame, hurt.frame)
+
+
+def test_a_picture_too_large_to_grow_in_one_exercise_is_not_restarted_for_it():
+    cells = np.ones((3, 64), int)
+    problem = Regeneration(pattern=Pattern.of(cells))
+    tutor, rng = problem.tutor(), np.random.default_rng(0)
+    genome = with_nodes(blank(problem.inputs, problem.outputs), 16, ["relu"] * 32, rng)
+    lesson = tutor.lesson(genome, None, 0, 0, unwatched)
+    for _ in range(40):
+        lesson.step()
+    assert lesson._pool_ages.max() > tutor.habitat.reach == 32
+
+
+def test_hidden_chemicals_are_taught_a_map_as_far_as_there_are_enough():
+    for states in (1, 7):
+        cells = 1 + np.arange(35).reshape(5, 7) % states
+        habitat = habitat_of(Regeneration(pattern=Pattern.of(cells)))
+        aim = aim_in(habitat)
+        assert np.count_nonzero(aim.weight[1 + states :]) == min(10, 15 - states)
+        across = habitat.framed(aim.low)[habitat.box][0, :, 2 + states]
+        assert across == pytest.approx(np.linspace(-0.9, 0.9, 7))
 
 
 def test_a_round_wound_removes_a_quarter():
