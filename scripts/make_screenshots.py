@@ -85,6 +85,9 @@ def main():
             settle(window)
             film(window, frames, 6)
     small = [frame.resize((1008, 602), Image.Resampling.LANCZOS) for frame in frames]
+    # With one palette, a frame stores only what has changed.
+    palette = Image.fromarray(np.vstack(small[::4])).quantize(255, Image.Quantize.MAXCOVERAGE, 2)
+    small = [frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in small]
     small[0].save(IMAGES / "tour.gif", save_all=True, append_images=small[1:], duration=170)
 
 
