@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
+from engine.automata.patterns import Cells
 from engine.automata.pictures import painted
 from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
@@ -72,6 +73,7 @@ class GrowPhenotype(QObject):
         self.organism = Organism(self, self.stepper, self.view)
         self.view.cells.pointed.connect(self._explain)
         self.view.step_changed.connect(self._follow_step)
+        self.view.solid_changed.connect(self._draw_solid)
 
     def use(self, problem: Problem) -> None:
         self._developer.cancel("develop")
@@ -175,3 +177,14 @@ class GrowPhenotype(QObject):
         else:
             self.stepper.cancel("cell")
             show(None)
+
+    def _draw_solid(self, frame: Cells, target: Cells, cut: int) -> None:
+        from widgets.shapes.cubes import cubes_in
+
+        assert self.view.viewer
+        self.stepper.submit(
+            lambda _: cubes_in(frame, target, cut),
+            self.view.viewer.show_cubes,
+            key="cubes",
+            interrupt=False,
+        )

@@ -1,6 +1,8 @@
 """A background thread with a queue of jobs, whose results come back on the GUI thread."""
 
 import logging
+import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -11,6 +13,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from engine.errors import UserError, describe
 from engine.progress import Cancelled, Progress
+
+_NICENESS = 5
+"""So that the window and its drawing get a core at once, even when kernels fill them all."""
 
 
 @dataclass(eq=False)
@@ -98,6 +103,8 @@ class Worker(QObject):
         return not self._thread.is_alive()
 
     def _serve(self) -> None:
+        if sys.platform == "linux":  # elsewhere it would slow the whole process
+            os.nice(_NICENESS)
         while self._run_next():
             pass
 

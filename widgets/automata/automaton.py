@@ -44,6 +44,8 @@ class AutomatonView(QWidget):
     step_asked = Signal(int)
     stabbed = Signal(object, object)
     """The two ends of a line through a solid, in its cells."""
+    solid_changed = Signal(object, object, int)
+    """A frame, its target and the rows cut away, which the `viewer` is to be given as cubes."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -207,4 +209,4 @@ class AutomatonView(QWidget):
         if (frame.tobytes(), cut) != self._drawn_solid:
             self._drawn_solid = frame.tobytes(), cut
             viewer.can_stab = self._is_endless
-            viewer.show_cells(frame, centred(target, frame.shape), cut)
+            self.solid_changed.emit(frame, centred(target, frame.shape), cut)

@@ -50,8 +50,9 @@ class Filmstrip(QWidget):
         self.update()
 
     def show_step(self, step: int) -> None:
-        self._step = step
-        self.update()
+        before, self._step = self._step, step
+        for each in (before, step) if self._images else ():
+            self.update(self.box_of(each).toAlignedRect().adjusted(-2, -2, 2, 2))
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -78,9 +79,12 @@ class Filmstrip(QWidget):
         self.setMaximumHeight(self.sizeHint().height())
 
     def box_of(self, step: int) -> QRectF:
+        distances = [abs(each - step) for each in self._images]
+        return self._box_at(distances.index(min(distances)))
+
+    def _box_at(self, place: int) -> QRectF:
         columns, pitch = self._grid()
-        steps = list(self._images)
-        row, column = divmod(min(range(len(steps)), key=lambda i: abs(steps[i] - step)), columns)
+        row, column = divmod(place, columns)
         side = min(pitch, _LARGEST, self._row_height() - _MARGINS) - _GAP
         return QRectF(
             column * pitch + (pitch - side) / 2, row * self._row_height() + _GAP + 2, side, side
@@ -91,8 +95,10 @@ class Filmstrip(QWidget):
         if development is None:
             return
         with QPainter(self) as painter:
-            for step, image in self._images.items():
-                box = self.box_of(step)
+            for place, (step, image) in enumerate(self._images.items()):
+                box = self._box_at(place)
+                if not box.adjusted(-4, -6, 4, 8).intersects(event.rect()):
+                    continue
                 painter.fillRect(box, QColor(c.quiescent))
                 draw_fitted(painter, image, box)
                 if not math.isnan(score := float(development.scores[step])):

@@ -43,7 +43,8 @@ def signed_image(values: NDArray[np.floating]) -> QImage:
     scale = np.vstack(
         [_heat_scale(colours()), np.array(ImageColor.getrgb(colours().panel), np.uint8)]
     )
-    return image_of(scale[np.nan_to_num(127.5 + 127 * values.clip(-1, 1), nan=-1).astype(int)])
+    places = np.fmin(127.5 + 127 * values.clip(-1, 1), 255).astype(np.uint8)
+    return image_of(scale.take(places, axis=0))
 
 
 @cache

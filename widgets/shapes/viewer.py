@@ -7,15 +7,11 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from vtkmodules.vtkCommonDataModel import vtkPlane
 
-from engine.automata.patterns import Cells
-from engine.automata.pictures import PALETTE
 from engine.shapes.portrait import CLAY, SEED_BLUE
 from engine.shapes.solids.mesh import Field
-from engine.shapes.solids.surface import Surface, cubes_of
-from widgets.shapes.figure import polydata_of
+from engine.shapes.solids.surface import Surface
+from widgets.shapes.cubes import ALARM, Cubes
 from widgets.shapes.scene import Scene
-
-_ALARM = np.array([226, 40, 70])
 
 
 class Viewer(Scene):
@@ -34,7 +30,7 @@ class Viewer(Scene):
     def show_surface(
         self, surface: Surface | None, thin: NDArray[np.bool_] | None = None, reframe: bool = True
     ) -> None:
-        tints = None if thin is None or not thin.any() else np.where(thin[:, None], _ALARM, CLAY)
+        tints = None if thin is None or not thin.any() else np.where(thin[:, None], ALARM, CLAY)
         self._body.show(surface, tints)
         if surface and reframe:
             self.frame(0, *surface.framing())
@@ -72,33 +68,15 @@ class Viewer(Scene):
             figure.clip(plane)
         self.redraw()
 
-    def show_cells(self, frame: Cells, target: Cells, cut: int) -> None:
-        """Cubes in their states' colours, wrong ones red and missing ones a ghost.
-
-        The nearest `cut` rows are left out, to show the inside.
-        """
-        side = self._side = max(frame.shape) + 2
-
-        def cubes(mask: NDArray[np.bool_]) -> Surface:
-            mask[:, :cut] = False
-            padded = np.pad(mask.T, [(1, side - 1 - n) for n in mask.T.shape])
-            return cubes_of(padded.astype(np.float32))
-
-        kinds = [
-            ((frame == target) & (frame == state), PALETTE[state])
-            for state in range(1, target.max() + 1)
-        ]
-        kinds.append(((frame != target) & (frame > 0), _ALARM))
-        parts = [(polydata_of(cubes(mask)), tint) for mask, tint in kinds]
-        parts = [(part, tint) for part, tint in parts if part.n_points]
-        if parts:
-            tints = np.vstack([np.tile(tint, (part.n_points, 1)) for part, tint in parts])
-            self._body.show_data(pv.merge([part for part, _ in parts], merge_points=False), tints)
-        else:
-            self._body.show(None)
-        extent = np.array(frame.shape[::-1]) / (side - 1)
+    def show_cubes(self, cubes: Cubes) -> None:
+        """Those that are missing are a ghost."""
+        side = self._side = cubes.side
+        self._body.show(cubes.body, cubes.tints)
+        self._body.skip_back_faces(True)
+        extent = np.array(cubes.shape[::-1]) / (side - 1)
         self.frame(0, extent + 1 / (side - 1) - 1, float(np.linalg.norm(extent)))
-        self.show_ghost(cubes((target > 0) & (frame == 0)))
+        self._ghost.skip_back_faces(True)
+        self.show_ghost(cubes.missing)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
