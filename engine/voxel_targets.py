@@ -13,6 +13,9 @@ from engine.shapes.sources import load_source
 
 _SAMPLES = 4
 
+ORGANISM_SIDE = 19
+"""The usual cells along a solid for regeneration, which grows it in under a minute."""
+
 
 def target_from(origin: Path | str, side: int) -> Pattern:
     """From a mesh file or a starter object."""

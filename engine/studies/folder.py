@@ -46,13 +46,15 @@ def claim(folder: Path, plan: Plan, progress: Progress) -> dict[Path, Result]:
     if holds_other_files(folder):
         raise UserError(f"{folder} holds other files; choose a new or empty folder.")
     earlier = _earlier_plan(folder)
-    if earlier and earlier.changed(runs=plan.runs) != plan:
+    if earlier and _colourless(earlier.changed(runs=plan.runs)) != _colourless(plan):
         raise _other_study(folder, earlier.trials_of(earlier.seed)[0], earlier.seed)
     results, trials_of = {}, cache(plan.trials_of)
     for path in sorted(folder.glob("runs/[!.]*.json")):
         progress(0.0)
         result = _sound_result(path)
-        if result and result.trial in trials_of(result.trial.recipe.seed):
+        if result and _colourless(result.trial) in map(
+            _colourless, trials_of(result.trial.recipe.seed)
+        ):
             results[run_file(folder, result.trial)] = result
         elif result and not earlier:
             raise _other_study(folder, result.trial, None)
@@ -75,6 +77,11 @@ def write_plan(folder: Path, plan: Plan) -> None:
 
 def write_result(path: Path, result: Result) -> None:
     _write(path, result.model_dump_json())
+
+
+def _colourless(settings: Plan | Trial) -> object:
+    """The colours in which states are drawn change no result."""
+    return json.loads(settings.model_dump_json(), object_hook=lambda each: each | {"palette": None})
 
 
 def _write(path: Path, text: str) -> None:

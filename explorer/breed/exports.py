@@ -16,7 +16,7 @@ from engine.shapes.export import export_object
 from engine.shapes.pictures import write_still, write_turntable
 from engine.shapes.printability import body_of
 from engine.studies import shape_experiments as experiments
-from engine.voxel_targets import voxelised
+from engine.voxel_targets import ORGANISM_SIDE, voxelised
 from explorer.breed.findings import show_findings
 from explorer.breed.phenotype import BreedPhenotype
 from explorer.workbench import dialogs
@@ -97,7 +97,9 @@ class Uses(QObject):
     def _grow(self) -> None:
         workspace, genome = self._phenotype.workspace, self._exporter.take_selected()
         title, question = "Grow it from one cell", "Cells along its longest side:"
-        side, agreed = QInputDialog.getInt(self._owner, title, question, 19, 3, LONGEST_SOLID_SIDE)
+        side, agreed = QInputDialog.getInt(
+            self._owner, title, question, ORGANISM_SIDE, 3, LONGEST_SOLID_SIDE
+        )
 
         def make(progress: Progress) -> Regeneration:
             assert genome

@@ -36,7 +36,8 @@ class ProblemOptions:
     """Steps of development: 30, or more for a large pattern. To develop a rule for
     regeneration, 200, and up to 10000."""
     side: int | None = None
-    """Cells along the longest side: of a picture, up to 64; of a 3D target, 9 and up to 32."""
+    """Cells along the longest side: of a picture, up to 64; of a 3D target, up to 32.
+    That is 9 by default, or 19 for regeneration."""
     cell_pixels: int | None = None
     """Pixels across one cell of a picture, if measuring them gives the wrong size."""
 
@@ -68,13 +69,14 @@ class ProblemOptions:
         """Without a `goal` it is a start, which `side` does not scale."""
         if path is None:
             return None
+        task = task_of(goal or "")
         if path.suffix.lower() in MESH_SUFFIXES or str(path) in STARTERS:
-            from engine.voxel_targets import target_from
+            from engine.voxel_targets import ORGANISM_SIDE, target_from
 
-            return target_from(path, _SOLID_SIDE if self.side is None else self.side)
+            usual = ORGANISM_SIDE if task.learns else _SOLID_SIDE
+            return target_from(path, usual if self.side is None else self.side)
         from engine.automata.files.pattern_files import read_pattern
 
-        task = task_of(goal or "")
         in_colour = issubclass(task, PatternProblem) and task.takes_colour
         pattern, new = read_pattern(path, self.cell_pixels, self.side if goal else None, in_colour)
         for note in new:

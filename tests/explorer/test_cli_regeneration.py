@@ -69,6 +69,16 @@ def test_a_study(run, tmp_path):
     assert row["solved"] == 2 and len(list(tmp_path.glob("s/figures/*.png"))) == 2
 
 
+def test_a_study_goes_on_with_its_pattern_in_other_colours(run, tmp_path):
+    study = "study morphogenesis --pattern dot.png --generations 1 --jobs 1 --out s --runs"
+    for runs, ink in ((1, "red"), (2, "green")):
+        picture = Image.new("RGB", (3, 3), "white")
+        picture.putpixel((1, 1), ImageColor.getrgb(ink))
+        picture.save(tmp_path / "dot.png")
+        assert run(f"{study} {runs}")["problems"][0]["runs"] == runs
+    assert not list(tmp_path.glob("s/runs/*.damaged"))
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
