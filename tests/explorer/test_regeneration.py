@@ -7,10 +7,12 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
+from engine.automata.pictures import PALETTE
 from engine.cppn.silencing import silent_sources
 from explorer.grow.playground import PlaygroundWindow
 from tests.explorer.driving import RIGHT, click, drag, focus, menu_action, pause, press, until
 from tests.samples import healer, healing_recipe
+from widgets.shapes.cubes import ALARM, cubes_in
 
 
 def is_whole(grow):
@@ -124,3 +126,17 @@ def test_an_object_from_breed_grows_in_3d_and_is_stabbed(window, breed, monkeypa
     until(lambda: grow.phenotype.organism.life.match.error > 2)
     QTest.mouseRelease(plotter, RIGHT)
     until(lambda: is_whole(grow))
+
+
+def test_cubes_have_their_states_colours_and_wrong_ones_are_red():
+    target = np.uint8([[[1, 2, 1, 0]]])
+    cubes = cubes_in(np.uint8([[[1, 2, 0, 1]]]), target, 0)
+    middles = cubes.body.vertices.reshape(-1, 4, 3).mean(axis=1) - cubes.body.normals[::4] / 5
+    columns = np.rint((middles[:, 0] + 1) * 2.5 - 1)
+    assert {(c, *tint) for c, tint in zip(columns, cubes.tints[::4], strict=True)} == {
+        (0, *PALETTE[1]),
+        (1, *PALETTE[2]),
+        (3, *ALARM),
+    }
+    assert len(cubes.missing.faces) == 12
+    assert not len(cubes_in(target, target, 1).body.faces)

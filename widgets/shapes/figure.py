@@ -96,7 +96,7 @@ class Figure:
 def _fill(
     actor: pv.Actor, data: pv.DataSet, tints: Tints | None, texture: pv.Texture | None
 ) -> None:
-    if tints is not None:
+    if tints is not None and len(tints):
         data.point_data.set_scalars(tints.astype(np.uint8), "tint")
     actor.mapper.SetInputData(data)
     actor.mapper.SetScalarVisibility(tints is not None)
