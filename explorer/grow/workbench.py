@@ -18,6 +18,7 @@ from engine.projects.history import Checkpoint, Generation
 from engine.projects.recipes import GrowRecipe
 from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
+from explorer.grow.captions import facts_of, news_of_solving, title_of
 from explorer.grow.controls import RunControls
 from explorer.grow.drawings import AS_START, Drawings
 from explorer.grow.exports import grow_exports
@@ -254,16 +255,7 @@ class GrowWorkbench(Workbench):
             self._right.setSizes(sizes[1][::-1])
 
     def show_run(self, snapshot: Snapshot) -> None:
-        now = snapshot.head.generation
-        part = "part of " * snapshot.head.is_unfinished
-        facts = [snapshot.recipe.title, f"{part}generation {now.number:,}"]
-        if self.recipe.problem.is_judged:
-            facts += [
-                "solved" if snapshot.solved else f"best {now.best:.3f}",
-                f"{now.evaluations:,} evaluations",
-                f"{now.seconds:.1f} s",
-            ]
-        self.status.facts.setText(" · ".join(facts))
+        self.status.facts.setText(facts_of(snapshot, self.recipe.problem))
         if not self.session.running:
             for show in self._panels:
                 show(snapshot)
@@ -373,23 +365,10 @@ class GrowWorkbench(Workbench):
             self._panels[self._turn % len(self._panels)](self.session.snapshot)
 
     def _show_title(self) -> None:
-        individual, development = self.desk.selected, self.phenotype.view.development
-        if individual:
-            scored = development and individual.fitness is not None
-            name = (
-                "Champion"
-                if self.desk.is_following and scored
-                else f"Individual {individual.label}"
-            )
-            name = (
-                f"Champion of generation {self.desk.visited.number:,}"
-                if self.desk.visited and self.desk.visited.champion == individual.id
-                else name
-            )
-            fitness = f" · fitness {development.fitness:.3f}" if development and scored else ""
-            if scored and self.recipe.problem.learns:  # an edit's trial would take too long
-                fitness = "" if self.desk.is_edited else f" · fitness {individual.fitness:.3f}"
-            self._title.setText(f"{name}{', edited' if self.desk.is_edited else ''}{fitness}")
+        if self.desk.selected:
+            development = self.phenotype.view.development
+            fitness = development.fitness if development else None
+            self._title.setText(title_of(self.desk, self.recipe.problem, fitness))
 
     def _follow_running(self) -> None:
         running = self.session.running
@@ -403,17 +382,7 @@ class GrowWorkbench(Workbench):
 
     def _announce(self) -> None:
         if snapshot := self.session.snapshot:
-            now = snapshot.head.generation
-            text = (
-                f"Solved in generation {now.number:,}, in {now.seconds:.2f} s. Press Run to go on"
-            )
-            if self.recipe.problem.learns:
-                self.banner.say(f"{text} sharpening it. Drag across it, and watch it heal.")
-                return
-            too_quick = now.number < 4 and self.recipe.search.method == "fast"
-            self.banner.say(
-                text + ", or set Search to Paper to watch a slower one" * too_quick + "."
-            )
+            self.banner.say(news_of_solving(snapshot, self.recipe))
 
     def _open_playground(self) -> None:
         if self.desk.genome:

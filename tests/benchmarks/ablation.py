@@ -24,3 +24,4 @@ def main():
         both_ways(
             "emoji", [picture(name, 24) for name in ("mushroom", "ladybird", "lizard")] * 3, 25
         )
+        both_ways("the lizard at 40 pixels", [picture("lizard")] * 4, 60)
