@@ -72,10 +72,12 @@ class Viewer(Scene):
         """Those that are missing are a ghost."""
         side = self._side = cubes.side
         self._body.show(cubes.body, cubes.tints)
-        self._body.skip_back_faces(True)
         extent = np.array(cubes.shape[::-1]) / (side - 1)
         self.frame(0, extent + 1 / (side - 1) - 1, float(np.linalg.norm(extent)))
-        self._ghost.skip_back_faces(True)
+        for figure in (self._body, self._ghost):
+            figure.skip_back_faces(True)
+        # A ghost of one colour blends alike in any order, and sorting it is slow in software.
+        self.renderers[0].SetUseOIT(False)
         self.show_ghost(cubes.missing)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
