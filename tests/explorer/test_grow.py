@@ -227,6 +227,7 @@ def test_a_solid_is_stepped_in_the_voxel_viewer(window, grow):
     viewer = grow.phenotype.view.viewer
     assert viewer.isVisible() and viewer._body.actors[0].mapper.GetInput().GetNumberOfCells() == 12
     grow.phenotype.view.cut.setValue(8)
+    settle(window)
     assert viewer._body.actors[0].mapper.GetInput().GetNumberOfCells() == 0
     click(grow.setup.cards["mosaic-morphogenesis"])
     settle(window)
