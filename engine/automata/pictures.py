@@ -68,6 +68,12 @@ def layers_of(solid: Cells) -> Cells:
     )
 
 
+def place_in_layers(shape: tuple[int, ...], row: int, column: int) -> tuple[int, int, int]:
+    """Which cell of a solid `layers_of` puts there."""
+    (down, row), (across, column) = divmod(row, shape[1] + 1), divmod(column, shape[2] + 1)
+    return down * math.ceil(math.sqrt(shape[0])) + across, row, column
+
+
 def picture_of(frame: Cells, pixels: int, problem: Problem | None = None) -> Image.Image:
     """Enlarged by a whole number to about `pixels` on its longer side."""
     picture = Image.fromarray(painted(frame, problem) if problem else coloured(frame))

@@ -184,12 +184,12 @@ class Problem(Settings):
 
     def check(self, genome: Genome) -> None:
         """Raise `UserError` if it does not fit."""
+        _refuse_chemicals(genome)
         check_fit(genome, self.inputs, self.state_count)
 
     def wired_for(self, genome: Genome) -> Self:
         """With the neighbourhood and the other inputs that it reads."""
-        if is_chemical(genome):
-            raise UserError("The genome is a rule for regeneration, and fits no other goal.")
+        _refuse_chemicals(genome)
         return self.changed(wiring=wiring_of(genome, self.dimensions))
 
     @property
@@ -297,3 +297,8 @@ def problem_named(name: str, pattern: Pattern | ColourPicture | None = None) -> 
     if issubclass(tasks()[goal], PatternProblem) and not (prefix or pattern):
         raise UserError(f"{goal} needs --pattern FILE.")
     return Problem(goal=goal, pattern=built_in(prefix) if prefix else pattern)
+
+
+def _refuse_chemicals(genome: Genome) -> None:
+    if is_chemical(genome):
+        raise UserError("The genome is a rule for regeneration, and fits no other goal.")

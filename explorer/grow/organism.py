@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.automata.chemicals import senses_of
+from engine.automata.pictures import place_in_layers
 from engine.automata.problems import Marks, Problem
 from engine.cppn.genome import Genome
 from engine.cppn.silencing import silent_sources
@@ -49,7 +50,7 @@ class Organism(QObject):
         self.wound_action = action(view, "Wound it", self._wound_anywhere, "Ctrl+U", "knife")
         view.play_action.toggled.connect(self._follow_play)
         view.step_asked.connect(self._go_to)
-        view.cells.painted.connect(lambda row, column, _: self.wound((row, column), (row, column)))
+        view.cells.painted.connect(self._wound_cell)
         view.stabbed.connect(self.wound)
 
     def use(self, problem: Problem) -> None:
@@ -73,6 +74,14 @@ class Organism(QObject):
             from engine.automata.chemistry.habitat import Wound
 
             self._hurt(Wound(start, end, self.life.habitat.knife))
+
+    def _wound_cell(self, row: int, column: int) -> None:
+        place: Place = row, column
+        if self.life and len(view := self.life.habitat.in_view) == 3:
+            # Without a 3D view, its layers lie side by side.
+            within = place_in_layers(self.life.frame[view].shape, row, column)
+            place = tuple(at + span.start for at, span in zip(within, view, strict=True))
+        self.wound(place, place)
 
     def _wound_anywhere(self) -> None:
         if self.life:

@@ -37,6 +37,7 @@ KEYS = [
     "Alt+Left",
     "Alt+Right",
     "Ctrl+R",
+    "Ctrl+U",
     "Ctrl+2",
     "Ctrl+3",
     "Tab",
@@ -139,6 +140,7 @@ class Monkey:
                     workbench.curves.fitness,
                     view.cells,
                     view.filmstrip,
+                    workbench.phenotype.organism.chemicals,
                 ]
             else:
                 views += [workbench.gallery] * 3

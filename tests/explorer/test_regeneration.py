@@ -5,10 +5,14 @@ import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QAbstractButton, QInputDialog
 
+from engine.automata.files.rule_file import write_rule
 from engine.automata.pictures import PALETTE
+from engine.automata.problems import problem_named
+from engine.cppn.genome_file import write_genome
 from engine.cppn.silencing import silent_sources
+from engine.projects.recipes import GrowRecipe
 from explorer.grow.playground import PlaygroundWindow
 from tests.explorer.driving import RIGHT, click, drag, focus, menu_action, pause, press, until
 from tests.samples import healer, healing_recipe
@@ -140,3 +144,36 @@ def test_cubes_have_their_states_colours_and_wrong_ones_are_red():
     }
     assert len(cubes.missing.faces) == 12
     assert not len(cubes_in(target, target, 1).body.faces)
+
+
+def test_without_opengl_a_solid_is_wounded_in_its_layers(window, monkeypatch):
+    monkeypatch.setattr("explorer.grow.phenotype.opengl", lambda: None)
+    recipe = GrowRecipe(seed=1, problem=problem_named("cross-regeneration"))
+    window.pages.with_grow(lambda grow: grow.start(recipe))
+    until(lambda: "Solved" in window.banner.text)
+    grow = window.pages.grow
+    until(lambda: is_whole(grow))
+    cells, organism = grow.phenotype.view.cells, grow.phenotype.organism
+    click(cells, cells.box_of(*np.argwhere(cells.frame == 1)[-1]))
+    until(lambda: organism.life.wounds)
+    assert organism.life.habitat.target[organism.life.wounds[0][1].start] == 1
+
+
+@pytest.mark.parametrize("names_its_problem", [True, False])
+def test_its_genome_file_joins_a_run_or_starts_one(
+    window, heart, answer, tmp_path, names_its_problem
+):
+    genome, problem = healer()
+    edited, path = genome.with_genes([genome.nodes[30]._replace(bias=0.01)]), tmp_path / "a.json"
+    write_rule(edited, problem, path) if names_its_problem else write_genome(edited, path)
+    answer(path)
+    press("Ctrl+O")
+    until(lambda: heart.desk.genome == edited)
+    assert not window.banner.text.startswith(("Unexpected", "It has joined"))
+    click(heart.setup.cards["swiss-morphogenesis"])
+    until(lambda: "Solved" in window.banner.text and not heart.recipe.problem.learns)
+    answer(path)
+    press("Ctrl+O")
+    until(lambda: "a rule for regeneration" in window.banner.text)
+    click(next(b for b in window.banner.findChildren(QAbstractButton) if "Start a" in b.text()))
+    until(lambda: heart.desk.genome == edited and heart.recipe.problem == problem)

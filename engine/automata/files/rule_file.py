@@ -36,5 +36,5 @@ def have_one_aim(first: Problem, second: Problem) -> bool:
 
 def develop_alike(first: Problem, second: Problem) -> bool:
     """Whether any rule has the same frames and score on both."""
-    courses = [(each.step_count, each.first_frame.tolist()) for each in (first, second)]
-    return have_one_aim(first, second) and courses[0] == courses[1]
+    courses = ((each.step_count, each.first_frame.tolist()) for each in (first, second))
+    return have_one_aim(first, second) and (first.learns or next(courses) == next(courses))
