@@ -91,6 +91,16 @@ def test_a_click_silences_a_node_or_a_chemical(heart):
     assert heart.network.editor.bias.isVisible() and all(node in ends for ends in graph._links)
 
 
+def test_the_arrow_keys_follow_a_link_back_to_its_chemical(heart):
+    graph = heart.network.graph
+    graph.setFocus()
+    graph.select((-20, heart.desk.genome.nodes[30].id))
+    press("Left")
+    assert graph.selected == -4
+    press("Down")
+    assert graph.selected in (-3, -5)
+
+
 def test_in_the_playground_several_are_planted_and_cut(heart):
     press("Ctrl+G")
     playground, one = heart.findChild(PlaygroundWindow), np.count_nonzero(healer()[1].pattern.cells)

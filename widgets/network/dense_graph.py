@@ -44,6 +44,8 @@ class DenseGraph(NetworkGraph):
         self.update()
 
     def select(self, gene: Gene | None) -> None:
+        if isinstance(gene, int) and gene < 0:  # a slope or a surround has its chemical's dot
+            gene = self._sources_of(gene)[0]
         super().select(gene)
         self._choose_links()
 
@@ -87,7 +89,7 @@ class DenseGraph(NetworkGraph):
     def _sources_of(self, node: int) -> list[int]:
         """A chemical's input and its output stand for the same thing."""
         assert self.genome
-        chemical = -1 - node if node < 0 else node
+        chemical = (-1 - node) % CHEMICALS if node < 0 else node
         return list(senses_of(self.genome, chemical)) if chemical < CHEMICALS else [node]
 
     def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
