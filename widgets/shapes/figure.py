@@ -18,7 +18,7 @@ _DARKEST = 28
 """Black would show no form."""
 
 
-def polydata_of(surface: Surface | None, faces: Faces | None = None) -> pv.PolyData:
+def _polydata_of(surface: Surface | None, faces: Faces | None = None) -> pv.PolyData:
     if surface is None or not len(surface.faces):
         return pv.PolyData()
     data = pv.PolyData.from_regular_faces(
@@ -45,11 +45,11 @@ class Figure:
     def show(self, surface: Surface | None, tints: Tints | None = None) -> None:
         """`tints`, for each vertex, take the place of its own colours."""
         if surface is None or surface.paint is None or tints is not None:
-            self.show_data(polydata_of(surface), tints)
+            self.show_data(_polydata_of(surface), tints)
             return
         paint, places = surface.paint, np.unique(surface.paint.texture_of)
         for number, place in enumerate(places):
-            data = polydata_of(surface, surface.faces[paint.texture_of == place])
+            data = _polydata_of(surface, surface.faces[paint.texture_of == place])
             if place >= 0:
                 data.active_texture_coordinates = paint.uvs
             texture = self._upload(paint.textures[place]) if place >= 0 else None

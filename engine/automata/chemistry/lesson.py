@@ -20,7 +20,7 @@ POOL, STEPS, SETTLING_STEPS = 16, 20, 6
 RATE, HALF_RATE_AGE, WARM_UP = 0.03, 400, 6
 OUTPUT_RATE = 0.1
 """Of `RATE`. The outputs add up from step to step, so a little goes far."""
-_HOPELESS, _PACE = 0.8, 1.3
+_HOPELESS, _STEPS_TO_GROW_A_CELL = 0.8, 1.3
 _SLASHES, _HARD_WOUNDS = 0.15, 0.4
 _AVERAGING = 0.03
 
@@ -90,7 +90,7 @@ class ChemicalLesson:
         batch = sorted(self._rng.choice(POOL, 2, replace=False).tolist(), key=losses.__getitem__)
         better, worse = batch
         for member in batch:
-            if self._pool_ages[member] < _PACE * self._habitat.reach:
+            if self._pool_ages[member] < _STEPS_TO_GROW_A_CELL * self._habitat.reach:
                 continue
             if losses[member] > _HOPELESS or (member == worse and len(self._losses) % 2 == 0):
                 self._pool[member], self._pool_ages[member] = self._habitat.zygote(), 0

@@ -36,5 +36,8 @@ def have_one_aim(first: Problem, second: Problem) -> bool:
 
 def develop_alike(first: Problem, second: Problem) -> bool:
     """Whether any rule has the same frames and score on both."""
-    courses = ((each.step_count, each.first_frame.tolist()) for each in (first, second))
-    return have_one_aim(first, second) and (first.learns or next(courses) == next(courses))
+    return have_one_aim(first, second) and (first.learns or _course(first) == _course(second))
+
+
+def _course(problem: Problem) -> tuple[int, object]:
+    return problem.step_count, problem.first_frame.tolist()
