@@ -13,6 +13,8 @@ _CHOICE_NAMES = {
     "cm": "Centimetres",
     "m": "Metres",
     "in": "Inches",
+    "auto": "Automatic",
+    "drain": "Drain hole",
 }
 
 

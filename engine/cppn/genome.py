@@ -50,6 +50,8 @@ class GeneGroup(NamedTuple):
     name: str
     role: str
     nodes: tuple[int, ...]
+    pinned: bool = False
+    """Whether children must have it just as it is."""
 
 
 def acyclic(links: Iterable[Link]) -> list[Link]:
@@ -109,9 +111,9 @@ class Genome:
         if not groups:
             return genome
         kept, free = [], {node.id for node in genome.nodes[len(outputs) :]}
-        for name, role, ids in groups:
-            if own := free.intersection(ids):
-                kept.append(GeneGroup(name, role, tuple(sorted(own))))
+        for group in groups:
+            if own := free.intersection(group.nodes):
+                kept.append(group._replace(nodes=tuple(sorted(own))))
                 free -= own
         return replace(genome, groups=tuple(sorted(kept, key=lambda group: group.nodes)))
 
@@ -181,6 +183,22 @@ class Genome:
             [node for node in self.nodes if node.id not in nodes],
             [link for link in self.links if link.source not in nodes and link.target not in nodes],
         )
+
+    def with_inputs(self, inputs: tuple[str, ...]) -> Genome:
+        """Its links go by the inputs' names. Those from one that is gone are dropped."""
+        if inputs[: len(self.inputs)] == self.inputs:
+            return replace(self, inputs=inputs)
+        ids = {
+            -1 - old: -1 - inputs.index(name)
+            for old, name in enumerate(self.inputs)
+            if name in inputs
+        }
+        links = [
+            link._replace(source=ids.get(link.source, link.source))
+            for link in self.links
+            if link.source >= 0 or link.source in ids
+        ]
+        return Genome.of(inputs, self.outputs, self.nodes, links, self.groups)
 
     def _keeping(self, nodes: list[Node], links: list[Link]) -> Genome:
         return Genome.of(self.inputs, self.outputs, nodes, links, self.groups)

@@ -41,6 +41,7 @@ class _GroupEntry(_Entry):
     name: str = Field(max_length=100)
     role: str = Field(max_length=100)
     nodes: tuple[int, ...] = Field(max_length=MOST_NODES)
+    pinned: bool = False
 
 
 class _Document(_Entry):
@@ -96,7 +97,7 @@ def from_document(document: Any, cut_cycles: bool = False) -> Genome:
         tuple(entries.outputs),
         [(node.id, node.activation, node.bias, node.response) for node in entries.nodes],
         [(link.source, link.target, link.weight, link.enabled) for link in entries.links],
-        [GeneGroup(group.name, group.role, group.nodes) for group in entries.groups],
+        [GeneGroup(**dict(group)) for group in entries.groups],
     )
     genome = genome.without_cycles() if cut_cycles else genome
     check_structure(genome)

@@ -17,7 +17,7 @@ from engine.evolution.search import Search, random_stream
 from engine.evolution.settings import Method, SearchSettings
 from engine.progress import Progress, unwatched
 from engine.settings import Settings
-from engine.shapes.settings import ExportOptions, Source, Variation
+from engine.shapes.settings import ExportOptions, Paint, Source, Variation
 
 if TYPE_CHECKING:
     from engine.evolution.automatic_search import AutomaticSearch
@@ -119,6 +119,7 @@ class BreedRecipe(_Seeded):
     source: Source = Field(default_factory=Source)
     variation: Variation = Field(default_factory=Variation)
     printing: ExportOptions = Field(default_factory=ExportOptions)
+    paint: Paint = Field(default_factory=Paint)
 
     @property
     def title(self) -> str:
@@ -138,7 +139,9 @@ class BreedRecipe(_Seeded):
         from engine.shapes.seed import seed_from_assets
         from engine.shapes.workspace import Workspace
 
-        return Workspace(seed_from_assets(assets, self.source, progress), self.variation)
+        return Workspace(
+            seed_from_assets(assets, self.source, progress), self.variation, self.paint
+        )
 
     def build_search(self, assets: Assets, progress: Progress) -> Search:
         from engine.evolution.gallery_search import GallerySearch

@@ -88,7 +88,9 @@ def _names(text: str) -> tuple[Names, Names, tuple[GeneGroup, ...] | None]:
     """Format 1 has no groups."""
     inputs, outputs, *rest = json.loads(text)
     groups = (
-        GeneGroup(str(n), str(r), tuple(map(int, ids))) for each in rest for n, r, ids in each
+        GeneGroup(str(name), str(role), tuple(map(int, ids)), any(pin))
+        for each in rest
+        for name, role, ids, *pin in each
     )
     return tuple(map(str, inputs)), tuple(map(str, outputs)), tuple(groups) if rest else None
 

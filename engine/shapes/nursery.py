@@ -1,9 +1,7 @@
-"""Fills a gallery: makes candidates, screens them at low resolution, and keeps the most varied."""
+"""Fills a gallery: makes candidates, and keeps those that are sound and unlike the others."""
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,22 +12,25 @@ from engine.errors import UserError
 from engine.evolution.gallery_search import Child, GallerySearch
 from engine.evolution.mutation import Breeder, Rates
 from engine.evolution.search import Search
-from engine.evolution.selection import most_varied
 from engine.progress import Progress, stage
-from engine.shapes.breeding.encoding import FUNCTIONS
+from engine.shapes.breeding.encoding import FUNCTIONS, gates_of, is_mirrored
 from engine.shapes.breeding.groups import with_inferred_groups
-from engine.shapes.breeding.variation import SCREEN, Parent, SculptVariator, Variator
+from engine.shapes.breeding.inheritance import with_pins_of, with_symmetry
+from engine.shapes.breeding.inventions import CREATURE, kind_of
+from engine.shapes.breeding.stages import memberships
+from engine.shapes.breeding.strain import SculptStrains, Strains
+from engine.shapes.breeding.variation import SCREEN, Parent, Variator
 from engine.shapes.screens import Glance, pose_of, sketch_of
-from engine.shapes.solids.mesh import Points
-from engine.shapes.workspace import USUAL_RESOLUTION, Workspace
+from engine.shapes.workspace import Workspace
 from engine.threads import spread
 
-_ROUNDS = 12
-_STRICT_ROUNDS = 2
-_STRAIN = 2.3
-_LEVEL = 0.012
-_SAME_LOOK = 0.95
-"""An IoU above which two forms cannot be told apart."""
+_ROUNDS, _STRICT_ROUNDS, _FEWEST_TRIES = 14, 3, 3
+_STRAIN, _LEVEL = 2.5, 0.012
+_SAME_LOOK = 0.9
+"""An IoU above which two forms are hard to tell apart, at the usual strength."""
+_REPLACED_RELIEFS = 0.1
+"""The most of a gallery in which a parent's relief gives way to another."""
+_POINTS = 200
 
 
 class _Candidate(NamedTuple):
@@ -54,16 +55,16 @@ class ShapeNursery:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self.seed, self.layout = workspace, workspace.seed, workspace.layout
-        self.inputs, self.outputs = self.layout.inputs, self.layout.outputs
+        self.inputs, self.outputs = self.layout.places, self.layout.outputs
         self.original, self._variation = workspace.original, workspace.variation
+        kind = SculptStrains if workspace.sculpts else Strains
+        self._strains = kind(workspace.painted, workspace.is_round)
 
     def adopted(self, genome: Genome) -> Genome:
         self.layout.check(genome)
-        is_grouped = sum(len(group.nodes) for group in genome.groups) == genome.hidden_count
-        return genome if is_grouped else with_inferred_groups(genome)
-
-    def _glance(self, genome: Genome) -> Glance:
-        return (pose_of if self.workspace.sculpts else sketch_of)(self.workspace, genome)
+        for gate in gates_of(genome).values():
+            self.workspace.painted.ramp(gate)
+        return with_inferred_groups(genome)
 
     def offspring(
         self,
@@ -73,41 +74,71 @@ class ShapeNursery:
         rng: random.Random,
         progress: Progress,
     ) -> list[Child]:
-        kind, resolution = Variator, self.workspace.resolution
-        if self.workspace.sculpts:
-            kind, resolution = SculptVariator, USUAL_RESOLUTION
-        else:
+        workspace, variation = self.workspace, self._variation
+        if not workspace.sculpts:
             self.seed.at(SCREEN, stage(progress, 0, 0))
-        variator = kind(self.layout, self.seed, resolution, breeder, rng)
-        bases = [self._base(parent) for parent in parents]
+        variator = Variator(
+            self.layout, workspace.painted, variation, workspace.is_round, breeder, rng
+        )
+        gates = [gate for parent in parents for gate in gates_of(parent).values()]
+        gates += (
+            [workspace.painted.region] if workspace.sculpts and workspace.painted.region else []
+        )
+        bases = [self._base(parent, gates) for parent in parents]
         sketches = [self._glance(base) for base in bases]
-        prepared = [
-            Parent(base, self._points_on(s, rng)) for base, s in zip(bases, sketches, strict=True)
-        ]
-        textures = round(count * self._variation.texture) if parents else 0
-        forms = self._forms(prepared, sketches, count - textures, variator, rng, progress)
-        for turn in range(textures):
-            # Once each parent has had a few, more would look alike, so new forms get the rest.
-            index = turn % len(prepared)
-            parent = prepared[index]
-            if turn >= 2 * len(prepared):
-                [form] = self._forms(
-                    [parent], [sketches[index]], 1, variator, rng, lambda _: progress(1)
-                )
-                parent = parent._replace(genome=form.genome)
-            forms.append(Child(variator.textured(parent, self._variation.strength), (index,)))
-        return forms
+        prepared = [self._prepared(*each, rng) for each in zip(bases, sketches, strict=True)]
+        reliefs = round(count * variation.texture)
+        # The first few keep their parent's form. More would look alike.
+        plain = min(reliefs, 3 * len(parents))
+        found = self._forms(prepared, sketches, count - plain, variator, rng, progress)
+        for turn in range(plain):
+            parent, positions = self._inherited(prepared, turn, variator, rng)
+            child = Child(self._strains.recentred(parent.genome, prepared[positions[0]]), positions)
+            found.append(_Candidate(child, sketches[positions[0]]))
+        children = [each.child for each in found]
+        order = sorted(range(count), key=lambda n: (kind_of(children[n].genome) != CREATURE, n))
+        for turn, place in enumerate(order[::-1][:reliefs]):
+            child = children[place]
+            parent = self._prepared(child.genome, found[place].sketch, rng)
+            replacing = turn < int(_REPLACED_RELIEFS * count) and reliefs > 1
+            children[place] = child._replace(genome=variator.with_relief(parent, replacing))
+        return children
 
-    def _base(self, parent: Genome) -> Genome:
-        if self.original and self._variation.pull_back:
-            parent = blend(self.original, parent, 1 - self._variation.pull_back)
-        return replace(parent, inputs=self.inputs)
+    def _glance(self, genome: Genome) -> Glance:
+        return (pose_of if self.workspace.sculpts else sketch_of)(self.workspace, genome)
 
-    def _points_on(self, sketch: Glance, rng: random.Random) -> Points:
-        points = sketch.points(rng)
-        if self.layout.mirrored:
+    def _base(self, parent: Genome, gates: list[str]) -> Genome:
+        is_mirror = self.layout.mirrored or kind_of(parent) == CREATURE
+        layout = self.layout._replace(mirrored=is_mirror)
+        genome = parent = layout.fitted(parent, gates)
+        if self.original and (pull := self._variation.pull_back):
+            genome = with_pins_of(blend(self.original, parent, 1 - pull), parent)
+        folds = self._variation.symmetry or 1
+        return with_symmetry(genome, folds) if folds > 1 else genome
+
+    def _prepared(self, genome: Genome, sketch: Glance, rng: random.Random) -> Parent:
+        points, painted = sketch.points(rng), self.workspace.painted
+        if self.workspace.sculpts and painted.region:
+            points = self.workspace.canvas().vertices
+            shares = memberships(painted.ramp(painted.region), points)
+            points = points[shares >= 0.5 * shares.max()]
+            points = points[:: 1 + len(points) // _POINTS].copy()
+        if is_mirrored(genome):
             points[:, 0] = np.abs(points[:, 0])
-        return points
+        return Parent(genome, points)
+
+    def _inherited(
+        self, prepared: list[Parent], turn: int, variator: Variator, rng: random.Random
+    ) -> tuple[Parent, tuple[int, ...]]:
+        """With several parents, every child has two."""
+        main = turn % len(prepared)
+        others = [other for other in range(len(prepared)) if other != main]
+        positions = (main, *rng.sample(others, min(1, len(others))))
+        parent = variator.inherited(prepared[main], prepared[positions[1]] if others else None)
+        genome = parent.genome
+        for other in others:
+            genome = with_pins_of(genome, prepared[other].genome)
+        return parent._replace(genome=genome), positions
 
     def _forms(
         self,
@@ -117,71 +148,48 @@ class ShapeNursery:
         variator: Variator,
         rng: random.Random,
         progress: Progress,
-    ) -> list[Child]:
-        distance = 0.25 * 6.0**self._variation.strength
+    ) -> list[_Candidate]:
+        strength, strains = self._variation.strength, self._strains
         norm = self._glance(self.original) if self.original else None
-        strains = [min(variator.strain(*parent), 3 * _STRAIN) for parent in prepared]
+        inherited = [strains.growth * min(strains.of(*parent), 3 * _STRAIN) for parent in prepared]
         passed: list[_Candidate] = []
         spare: list[_Candidate] = []
+        turn = 0
         for attempt in range(_ROUNDS):
             if len(passed) >= count:
                 break
-            slack = 1 + 0.3 * self._variation.strength + 0.25 * max(0, attempt - _STRICT_ROUNDS + 1)
+            late = max(0, attempt - _STRICT_ROUNDS + 1)
+            slack, caution = 1 + 0.3 * strength + 0.25 * late, 0.85**late
+            same_look = 1 - (1 - _SAME_LOOK) * min(1, 0.2 + 1.6 * strength) * caution**2
             children = []
-            tries = variator.tries_per_tile * (count - len(passed))
-            for turn in range(max(8, round(tries))):
+            for _ in range(max(_FEWEST_TRIES, count - len(passed))):
                 progress(len(passed) / count)
-                child = self._propose(
-                    prepared, turn + attempt, distance * rng.uniform(0.75, 1.3), variator, rng
-                )
-                if not prepared or attempt == _ROUNDS - 1:
-                    children.append(child)
+                turn += 1
+                if not prepared:
+                    children.append(Child(variator.founder()))
                     continue
-                parent, inherited = prepared[child.parents[0]], strains[child.parents[0]]
-                level = (
-                    not self.seed.stands
-                    or variator.sole_tilt(parent, child.genome) < _LEVEL * slack
-                )
-                if level and variator.strain(child.genome, parent.points) < max(
-                    _STRAIN * slack, variator.strain_growth * inherited
+                stock, positions = self._inherited(prepared, turn - 1, variator, rng)
+                parent = prepared[positions[0]]
+                genome = strains.recentred(variator.reshaped(stock, caution), parent)
+                if attempt == _ROUNDS - 1 or (
+                    strains.sole_tilt(parent, genome) < _LEVEL * slack
+                    and strains.of(genome, parent.points)
+                    < max(_STRAIN * slack, inherited[positions[0]])
                 ):
-                    children.append(child)
-            for child, sketch in zip(
-                children, spread(self._glance, [m.genome for m in children]), strict=True
-            ):
+                    children.append(Child(genome, positions))
+            sketches = spread(self._glance, [child.genome for child in children])
+            for child, sketch in zip(children, sketches, strict=True):
                 others = [*parents, *(candidate.sketch for candidate in passed)]
                 like = parents[child.parents[0]] if parents else None
                 if sketch.is_sound(like, norm, slack) and all(
-                    sketch.overlap(o) < _SAME_LOOK for o in others
+                    sketch.overlap(other) < same_look for other in others
                 ):
                     passed.append(_Candidate(child, sketch))
                 elif sketch.is_passable:
                     spare.append(_Candidate(child, sketch))
-        pool = passed + spare[: max(0, count - len(passed))]
-        if len(pool) < count:
+        if len(passed) + len(spare) < count:
             raise UserError("These parents give no viable children; pull back or choose others.")
-        shown = [*parents, *(candidate.sketch for candidate in pool)]
-        apart = np.zeros((len(shown), len(shown)))
-        for (i, a), (j, b) in combinations(enumerate(shown), 2):
-            apart[i, j] = apart[j, i] = 1 - a.overlap(b)
-        return [pool[index].child for index in most_varied(apart, len(parents), count)]
-
-    def _propose(
-        self,
-        prepared: list[Parent],
-        turn: int,
-        distance: float,
-        variator: Variator,
-        rng: random.Random,
-    ) -> Child:
-        if not prepared:
-            return Child(variator.founder())
-        main, other = turn % len(prepared), rng.randrange(len(prepared))
-        if main != other:
-            crossed = blend(prepared[main].genome, prepared[other].genome, rng.uniform(0.3, 0.5))
-            child = variator.reshaped(Parent(crossed, prepared[main].points), distance * 0.8)
-            return Child(child, (main, other))
-        return Child(variator.reshaped(prepared[main], distance), (main,))
+        return (passed + spare)[:count]
 
 
 def nursery_of(search: Search) -> ShapeNursery:

@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from engine.cppn.genome import Genome
 from engine.errors import UserError
+from engine.shapes.breeding.encoding import gates_of
 from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.groups import texture_nodes
 from engine.shapes.breeding.variation import SCREEN
-from engine.shapes.solids.mesh import Points
+from engine.shapes.solids.collisions import crossing_faces
+from engine.shapes.solids.mesh import Mesh, Points
 from engine.shapes.workspace import Workspace
 
 _SURFACE_POINTS = 192
+_REACH, _GRAZES = 1.25, 8
 _OVERLAP_PER_DISTANCE = 4.5
 """About what a stout solid's IoU loses as its surface moves."""
 
@@ -55,7 +58,7 @@ class Sketch(NamedTuple):
         if self.near_wall and not (parent and parent.near_wall):
             return False
         if seed is None or parent is None:
-            return 0.02 < self.volume / SCREEN**3 < 0.3 and self.roughness < 6.5 * slack
+            return 0.012 < self.volume / SCREEN**3 < 0.3 and self.roughness < 6.5 * slack
         return (
             min(0.65 * seed.volume / slack, parent.volume) < self.volume
             and self.volume < max(1.8 * seed.volume * slack, parent.volume)
@@ -100,13 +103,16 @@ class Pose(NamedTuple):
     marks: Points
     """Numbers that differ between two poses about as much as they look different."""
     reach: float
+    crossings: int
+    """How many of a coarse copy's faces cut through others, as a part that swells can."""
 
     def overlap(self, other: Pose) -> float:
         apart = self.marks - other.marks
         return 1 - _OVERLAP_PER_DISTANCE * math.sqrt(apart @ apart)
 
     def is_sound(self, parent: Pose | None, seed: Pose | None, slack: float) -> bool:
-        return self.reach < max(0.95 * slack, parent.reach if parent else 0)
+        is_clear = self.crossings <= _GRAZES * slack + (parent.crossings if parent else 0)
+        return is_clear and self.reach < max(_REACH * slack, parent.reach if parent else 0)
 
     @property
     def is_passable(self) -> bool:
@@ -118,9 +124,13 @@ class Pose(NamedTuple):
 
 def pose_of(workspace: Workspace, genome: Genome) -> Pose:
     rest, normals = workspace.seed.sample
-    moved = Flow(genome, workspace.seed, with_relief=False).moved(rest)
+    flow = Flow(genome.without(texture_nodes(genome)), workspace.painted)
+    moved, crossings = flow.moved(rest), 0
+    if gates_of(genome):
+        coarse = workspace.seed.coarse
+        crossings = int(crossing_faces(Mesh(flow.moved(coarse.vertices), coarse.faces)).sum())
     centred = moved - moved.mean(axis=0)
     centred *= np.sqrt(rest.var(axis=0).sum() * len(rest) / (centred**2).sum())  # as a tile is
     # Sliding along the surface shows much less than moving out of it.
     marks = np.append(0.92 * np.einsum("ij,ij->i", centred, normals), 0.39 * centred)
-    return Pose(rest, marks / np.sqrt(len(rest)), float(np.abs(moved).max()))
+    return Pose(rest, marks / np.sqrt(len(rest)), float(np.abs(moved).max()), crossings)

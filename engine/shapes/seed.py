@@ -15,13 +15,16 @@ from scipy import ndimage
 
 from engine.errors import UserError, about
 from engine.progress import Progress, stage, unwatched
+from engine.shapes.anatomy.parts import Anatomy
+from engine.shapes.anatomy.regions import Canvas
 from engine.shapes.assets import assets_of, mesh_from
 from engine.shapes.original import Original
 from engine.shapes.placing import UPRIGHT, mirror_overlap, quarter_turns, sole_area, turns_to_face
 from engine.shapes.settings import HIGHEST_RESOLUTION, MILLIMETRES, Source
 from engine.shapes.solids.mesh import Field, Mesh, Points, unit
 from engine.shapes.solids.shells import clusters_of, oriented
-from engine.shapes.solids.solid import VOXELS_PER_WALL, Solid
+from engine.shapes.solids.simplifying import simplified
+from engine.shapes.solids.solid import VOXELS_PER_WALL, Solid, in_voxels
 
 __all__ = ["DS_UNIT", "HALF_SIZE", "THIN_WALL", "Sampled", "Seed", "assets_of", "seed_from_assets"]
 
@@ -36,6 +39,8 @@ _OUTLINE = 48
 """The resolution at which the seed is looked over."""
 _SYMMETRIC = 0.95
 _SAMPLE = 200
+_ROUND = 0.028
+TILE_FACES, _COARSE_FACES = 20_000, 1_200
 _CACHED_FIELDS = 6
 
 
@@ -149,6 +154,40 @@ class Seed:
         ends = mesh.vertices[[*mesh.vertices.argmin(axis=0), *mesh.vertices.argmax(axis=0)]]
         normals = np.vstack([unit(some.vector_areas), -np.eye(3), np.eye(3)])
         return Sample(np.vstack([points, ends]), normals)
+
+    @property
+    def outline(self) -> Mesh:
+        """Few enough triangles to find places on quickly."""
+        assert self.original
+        return self.original.skin(TILE_FACES)
+
+    @property
+    def coarse(self) -> Mesh:
+        assert self.original
+        return self.original.once("coarse", lambda: simplified(self.outline, _COARSE_FACES))
+
+    @property
+    def anatomy(self) -> Anatomy:
+        assert self.original
+        return self.original.once(
+            "anatomy", lambda: Anatomy(self.outline, self.symmetric, self.is_round)
+        )
+
+    @property
+    def canvas(self) -> Canvas:
+        assert self.original
+        return self.original.once("paint", lambda: Canvas(self.outline, self.anatomy))
+
+    @cached_property
+    def is_round(self) -> bool:
+        """Whether it is the same however it is turned about the upright, as a vase is."""
+        if self.solid is None:
+            return False
+        x, y, z = self.sample.points.T
+        spun = (x + 1j * y) * np.exp(1j * np.arange(1, 6))[:, None]
+        places = np.column_stack([spun.real.ravel(), spun.imag.ravel(), np.tile(z, 5)])
+        away = ndimage.map_coordinates(self.at(_OUTLINE).ds, in_voxels(places, _OUTLINE).T, order=1)
+        return bool(np.quantile(np.abs(away), 0.95) * DS_UNIT < _ROUND)
 
     @cached_property
     def relief_normals(self) -> NDArray[np.float32]:

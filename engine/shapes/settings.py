@@ -1,14 +1,16 @@
 """The settings of a breeding run and of an export."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from engine.settings import Settings
 
 Up = Literal["z", "y", "x", "-z", "-y", "-x"]
 Encoding = Literal["sculpt", "warp", "paper"]
+Opening = Literal["auto", "top", "drain"]
 Unit = Literal["mm", "cm", "m", "in"]
+Place = tuple[float, float, float]
 
 MESH_SUFFIXES = (".stl", ".3mf", ".obj", ".ply", ".glb", ".gltf", ".off")
 EXPORT_SUFFIXES = (".stl", ".3mf", ".obj", ".ply", ".glb", ".npy")
@@ -18,6 +20,7 @@ USUAL_UP: dict[str, Up] = {
 MILLIMETRES: dict[Unit, float] = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
 STARTERS = ("vase", "knight", "figure", "fox", "head", "teapot")
 LOWEST_RESOLUTION, HIGHEST_RESOLUTION = 20, 256
+MOST_FOLDS = 48
 
 
 class Source(Settings):
@@ -85,8 +88,8 @@ class Variation(Settings):
         0.2,
         ge=0,
         le=1,
-        title="Texture",
-        description="The share of children that get ribs or dimples rather than a new form.",
+        title="Relief",
+        description="The share of children that get ribs, flutes or scales, or more of them.",
     )
     pull_back: float = Field(
         0.0,
@@ -101,6 +104,14 @@ class Variation(Settings):
         description="Children change in the same way on the left and the right.",
     )
     """None follows the seed: on if it is symmetric."""
+    symmetry: int | None = Field(
+        None,
+        ge=1,
+        le=MOST_FOLDS,
+        title="Symmetry",
+        description="Children repeat this many times round the upright, as a vase's flutes do. "
+        "1 is none. Automatic lets each child of a round object have its own number.",
+    )
     single_piece: bool = Field(
         False,
         title="Single piece",
@@ -114,6 +125,47 @@ class Variation(Settings):
         description="Samples along each side for the voxel view, and for the gallery unless it is "
         "sculpted. Automatic is 64, or more for thin walls. The paper used 20.",
     )
+
+
+class Stroke(Settings):
+    """One act of painting. Places are in the workspace, on the seed."""
+
+    use: Literal["keep", "only", "erase"]
+    after: int = Field(0, ge=0)
+    """The number of the stroke before it, counted from 1."""
+    dabs: tuple[Place, ...] = ()
+    radius: float = Field(0.0, ge=0, le=2)
+    patches: tuple[Place, ...] = ()
+    """A point on each flat face or bore."""
+    boxes: tuple[tuple[Place, Place], ...] = ()
+    parts: tuple[str, ...] = ()
+
+
+class Paint(Settings):
+    """Every stroke that was ever made, so that a trait can name the region that it was made in."""
+
+    strokes: tuple[Stroke, ...] = ()
+    latest: int = Field(0, ge=0)
+    """The number of the last stroke that counts; 0 for no paint."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        is_ordered = all(stroke.after <= n for n, stroke in enumerate(self.strokes))
+        if not is_ordered or self.latest > len(self.strokes):
+            raise ValueError("the paint names a stroke that it does not have")
+        return self
+
+    def adding(self, stroke: Stroke) -> Paint:
+        strokes = (*self.strokes, stroke.changed(after=self.latest))
+        return Paint(strokes=strokes, latest=len(strokes))
+
+    def up_to(self, number: int) -> tuple[Stroke, ...]:
+        """That stroke and those that it was painted over, the oldest first."""
+        chain = []
+        while number:
+            chain.append(stroke := self.strokes[number - 1])
+            number = stroke.after
+        return tuple(chain[::-1])
 
 
 class ExportOptions(Settings):
@@ -139,6 +191,19 @@ class ExportOptions(Settings):
         le=0.5,
         title="Flat base",
         description="Cuts this share of the height off the bottom, so that it stands.",
+    )
+    hollow: float | None = Field(
+        None,
+        ge=0.2,
+        le=100,
+        title="Hollow (mm)",
+        description="Takes out all but a wall of this thickness.",
+    )
+    opening: Opening = Field(
+        "auto",
+        title="Opening",
+        description="Where a hollow object is open: at the top, or by a drain hole underneath. "
+        "Automatic is the top for a round object or a vessel.",
     )
     thinnest_wall: float = Field(
         0.8,

@@ -18,8 +18,9 @@ from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.sculpting import UNSPLIT, Detail, Sculpture
 from engine.shapes.files.limits import MOST_TRIANGLES
 from engine.shapes.original import DEBRIS_SHARE, Original
-from engine.shapes.seed import DS_UNIT, Sampled, Seed
-from engine.shapes.settings import HIGHEST_RESOLUTION, Source, Variation
+from engine.shapes.painting import Painted
+from engine.shapes.seed import DS_UNIT, TILE_FACES, Sampled, Seed
+from engine.shapes.settings import HIGHEST_RESOLUTION, Paint, Source, Variation
 from engine.shapes.solids.mesh import Field, Mesh, welded
 from engine.shapes.solids.parts import Parts, parts_of, remove_parts
 from engine.shapes.solids.solid import Solid, in_voxels
@@ -28,9 +29,10 @@ from engine.threads import spread
 
 USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION = 64, 112
 EXACT = Detail(tolerance=8e-4, shortest=0.018, most_faces=MOST_TRIANGLES, is_exact=True)
-_FORM_EDGE, _RELIEF_EDGE = 0.1, 0.06
+_FORM_EDGE, _RELIEF_EDGE = 0.1, 0.05
 """The longest in a tile."""
-_USUAL_TILE_FACES, _SAMPLED_FACES = 20_000, 300_000
+_CREASE_BLUR = 0.028
+_SAMPLED_FACES = 300_000
 _ROOM = 0.97
 
 _Voxels = tuple[Field, Parts, NDArray[np.bool_], float]
@@ -59,14 +61,20 @@ class Shape:
 
 
 class Workspace:
-    def __init__(self, seed: Seed, variation: Variation | None = None) -> None:
-        self.seed = seed
+    def __init__(
+        self, seed: Seed, variation: Variation | None = None, paint: Paint | None = None
+    ) -> None:
+        self.seed, self.painted = seed, Painted(seed, paint)
         self.variation = variation = variation or Variation()
         seeded = seed.solid is not None
         self.single_piece = variation.single_piece or not seeded
-        mirror = seed.symmetric if variation.mirror is None else variation.mirror
-        self.layout = Layout(seeded, seed.source.encoding if seeded else "paper", mirror)
-        self.sculpts = self.layout.encoding == "sculpt"
+        self.is_round = seed.is_round if variation.symmetry is None else variation.symmetry > 1
+        """Whether children keep a symmetry about the upright."""
+        is_alike = seed.symmetric and not self.is_round  # a mirror would forbid a twist
+        mirror = is_alike if variation.mirror is None else variation.mirror
+        encoding = seed.source.encoding if seeded else "paper"
+        self.sculpts = encoding == "sculpt"
+        self.layout = Layout(seeded, encoding, mirror, seed.anatomy.names if self.sculpts else ())
         self.original = self.layout._replace(mirrored=False).replica() if seeded else None
         self.resolution = variation.resolution or seed.resolution_between(
             USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION
@@ -87,7 +95,7 @@ class Workspace:
     def sculpture(
         self, genome: Genome, mesh: Mesh, detail: Detail = EXACT, progress: Progress = unwatched
     ) -> Sculpture:
-        return Sculpture(mesh, Flow(genome, self.seed), detail, progress)
+        return Sculpture(mesh, Flow(genome, self.painted), detail, progress)
 
     def shape(
         self, genome: Genome, resolution: int, progress: Progress = unwatched, flat_base: float = 0
@@ -119,12 +127,13 @@ class Workspace:
             return full.simplified(most_faces) if most_faces else full
 
         def sculpted(genome: Genome) -> Surface:
-            flow = Flow(genome, self.seed)
-            canvas = self._canvas(budget, _RELIEF_EDGE if flow.has_relief else _FORM_EDGE)
-            return Surface.of(Sculpture(canvas, flow, UNSPLIT).finished())
+            flow = Flow(genome, self.painted)
+            canvas = self.canvas(budget, _RELIEF_EDGE if flow.has_relief else _FORM_EDGE)
+            blur = flow.has_creases * _CREASE_BLUR * (TILE_FACES / budget) ** 0.5
+            return Surface.of(Sculpture(canvas, flow, UNSPLIT).finished(blur))
 
         if self.sculpts:
-            budget = most_faces or _USUAL_TILE_FACES
+            budget = most_faces or TILE_FACES
             self.model(progress).skin(budget, progress)
             return spread(sculpted, genomes, progress)
         self.seed.at(resolution, progress)
@@ -160,16 +169,16 @@ class Workspace:
             outline = ndimage.map_coordinates(ds, in_voxels(points, len(ds)).T, order=1)
         return np.reshape([slots[slot_of(genome, node)], outline], (2, 3, size, size))
 
-    def _canvas(self, budget: int, edge: float) -> Mesh:
+    def canvas(self, budget: int = TILE_FACES, edge: float = _RELIEF_EDGE) -> Mesh:
         """The seed split evenly, once, so that a tile need only move it."""
         model, original = self.model(), self.original
         assert original
 
         def make() -> Mesh:
             skin = model.skin(budget)
-            longest = edge * (_USUAL_TILE_FACES / budget) ** 0.25
+            longest = edge * (TILE_FACES / budget) ** 0.25
             detail = Detail(
-                np.inf, np.inf, max(len(skin.faces) + budget // 5, budget * 3 // 5), longest=longest
+                np.inf, np.inf, max(len(skin.faces) + budget // 5, budget * 4 // 5), longest=longest
             )
             return self.sculpture(original, skin, detail).finished()
 

@@ -6,12 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.cppn.activations import GAUSS, IDENTITY, SIGMOID, SIN, activate
+from engine.cppn.activations import ABS, EXP, GAUSS, IDENTITY, RELU, SIGMOID, SIN, SQUARE, activate
 from engine.cppn.genome import Genome
 from engine.cppn.network import Network, compile_genome
 from engine.kernels import approximate_kernel, kernel
 from engine.progress import Progress, unwatched
-from engine.shapes.breeding.encoding import is_mirrored, surface_output, warps_of
+from engine.shapes.breeding.encoding import (
+    ANGLE,
+    angle_slot,
+    input_id,
+    is_mirrored,
+    surface_output,
+    warps_of,
+)
 from engine.shapes.seed import DS_UNIT
 from engine.shapes.solids.mesh import Field
 from engine.threads import spread
@@ -28,6 +35,21 @@ _CREASE_SOFTENING = 0.08
 """|x| is rounded off within about this of the mirror plane, where it would leave a crease."""
 
 
+class Senses(NamedTuple):
+    """How a genome's inputs are filled."""
+
+    mirrored: bool
+    angle: int
+    """Its slot. The gates follow it, and `ds` comes before it if it is not the eighth."""
+    reads_angle: bool
+
+
+def senses_of(genome: Genome) -> Senses:
+    key = input_id(genome, ANGLE) if ANGLE in genome.inputs else None
+    reads_angle = any(link.source == key for link in genome.links)
+    return Senses(is_mirrored(genome), angle_slot(genome), reads_angle)
+
+
 class Program(NamedTuple):
     network: Network
     before_warp: NDArray[np.uint32]
@@ -37,7 +59,7 @@ class Program(NamedTuple):
     """The slot of that output."""
     warps: NDArray[np.int64]
     """The slots of the outputs for x, y and z, if it has them."""
-    mirrored: bool
+    senses: Senses
     is_halved: bool
     """Whether the left half is taken to be the right one's reflection."""
     ds: Field
@@ -46,11 +68,13 @@ class Program(NamedTuple):
 def program_of(
     genome: Genome, ds: Field, halves_match: bool = True, vestigial_too: bool = False
 ) -> Program:
-    network, mirrored = compile_genome(genome, vestigial_too), is_mirrored(genome)
+    network, senses = compile_genome(genome, vestigial_too), senses_of(genome)
     shape, warps = network.inputs + surface_output(genome), np.array(warps_of(genome), np.int64)
     early = feeding(network, warps)[network.order]
     before, after, slots = network.order[early], network.order[~early], network.inputs + warps
-    return Program(network, before, after, shape, slots, mirrored, mirrored and halves_match, ds)
+    return Program(
+        network, before, after, shape, slots, senses, senses.mirrored and halves_match, ds
+    )
 
 
 @kernel
@@ -89,13 +113,27 @@ def _decay(x: np.float32) -> np.float32:
 
 
 @approximate_kernel
-def compute(network: Network, nodes: NDArray[np.uint32], slots: Block) -> None:
+def _angle(across: np.float32, along: np.float32) -> np.float32:
+    """atan2, to 2e−6."""
+    t = min(abs(across), abs(along)) / (max(abs(across), abs(along)) + f32(1e-20))
+    s = t * t
+    series = f32(-0.11643287) + s * (f32(0.05265332) + s * f32(-0.0117212))
+    angle = t * (f32(0.99997726) + s * (f32(-0.33262347) + s * (f32(0.19354346) + s * series)))
+    angle = f32(math.pi / 2) - angle if abs(across) > abs(along) else angle
+    angle = f32(math.pi) - angle if along < 0 else angle
+    return f32(-angle if across < 0 else angle)
+
+
+@approximate_kernel
+def compute(network: Network, nodes: NDArray[np.uint32], angle: int, slots: Block) -> None:
     for node in nodes:
         out = slots[network.inputs + node]
         bias, code = f32(network.bias[node]), network.activation[node]
         for i in range(len(out)):
             out[i] = bias
         for link in range(network.first_link[node], network.first_link[node + 1]):
+            if angle < network.source_slot[link] < network.inputs:
+                continue
             source = slots[network.source_slot[link]]
             weight = f32(network.weight[link] * network.response[node])
             for i in range(len(out)):
@@ -110,9 +148,24 @@ def compute(network: Network, nodes: NDArray[np.uint32], slots: Block) -> None:
             for i in range(len(out)):
                 high = f32(1) / (f32(1) + _decay(abs(out[i])))
                 out[i] = f32(1) - high if out[i] < 0 else high
+        elif code in (ABS, RELU):
+            for i in range(len(out)):
+                out[i] = max(out[i], -out[i] if code == ABS else f32(0))
+        elif code == SQUARE:
+            for i in range(len(out)):
+                out[i] *= out[i]
+        elif code == EXP:
+            for i in range(len(out)):
+                falling = _decay(abs(out[i]))
+                out[i] = falling if out[i] < 0 else f32(1) / falling
         elif code != IDENTITY:
             for i in range(len(out)):
                 out[i] = activate(code, np.float64(out[i]))
+        for link in range(network.first_link[node], network.first_link[node + 1]):
+            if angle < network.source_slot[link] < network.inputs:
+                gate, weight = slots[network.source_slot[link]], f32(network.weight[link])
+                for i in range(len(out)):
+                    out[i] *= weight * gate[i]
 
 
 @approximate_kernel
@@ -147,8 +200,9 @@ def interpolate(field: Field, places: Block, out: Block) -> None:
 
 
 @approximate_kernel
-def fill_inputs(places: Block, mirrored: bool, slots: Block) -> None:
-    """All but `ds`, for the (3, n) `places`."""
+def fill_inputs(places: Block, senses: Senses, slots: Block) -> None:
+    """All but `ds` and the gates, for the (3, n) `places`."""
+    mirrored = senses.mirrored
     x, y, z, softening = places[0], places[1], places[2], f32(_CREASE_SOFTENING**2)
     for i in range(len(x)):
         slots[0, i] = np.sqrt(x[i] * x[i] + softening) if mirrored else x[i]
@@ -158,31 +212,35 @@ def fill_inputs(places: Block, mirrored: bool, slots: Block) -> None:
         radius = slots[3 + slot]
         for i in range(len(x)):
             radius[i] = np.sqrt(f32(u) * x[i] * x[i] + f32(v) * y[i] * y[i] + f32(w) * z[i] * z[i])
+    if senses.reads_angle:
+        angle = slots[senses.angle]
+        for i in range(len(x)):
+            angle[i] = _angle(abs(x[i]) if mirrored else x[i], -y[i])
 
 
 @approximate_kernel
 def _evaluate(program: Program, places: Block, slots: Block) -> None:
     """Fill `slots` for the (3, n) `places`, and move those to where `ds` was read."""
-    network, x = program.network, places[0]
+    network, x, senses = program.network, places[0], program.senses
     if program.is_halved:
         for i in range(len(x)):
             x[i] = abs(x[i])
-    fill_inputs(places, program.mirrored, slots)
+    fill_inputs(places, senses, slots)
     if len(program.warps):
-        for node in program.before_warp if network.inputs > _DS_SLOT else program.before_warp[:0]:
+        for node in program.before_warp if senses.angle > _DS_SLOT else program.before_warp[:0]:
             first, end = network.first_link[node], network.first_link[node + 1]
             if end > first and network.source_slot[first] == _DS_SLOT:
                 interpolate(program.ds, places, slots[_DS_SLOT])
                 break
-        compute(network, program.before_warp, slots)
+        compute(network, program.before_warp, senses.angle, slots)
         for axis in range(3):
             place, warp = places[axis], slots[program.warps[axis]]
-            fades = program.mirrored and axis == 0  # an odd displacement is zero on the plane
+            fades = senses.mirrored and axis == 0  # an odd displacement is zero on the plane
             for i in range(len(x)):
                 place[i] += f32(DS_UNIT) * warp[i] * (place[i] / slots[0, i] if fades else f32(1))
-    if network.inputs > _DS_SLOT:
+    if senses.angle > _DS_SLOT:
         interpolate(program.ds, places, slots[_DS_SLOT])
-    compute(network, program.after_warp, slots)
+    compute(network, program.after_warp, senses.angle, slots)
 
 
 @approximate_kernel
@@ -218,8 +276,12 @@ def shape_output(program: Program, size: int, progress: Progress = unwatched) ->
 
 
 def probe(program: Program, points: NDArray[np.floating]) -> tuple[Block, Block]:
-    """For (n, 3) points: every slot's value, (slots, n), and where `ds` was read, (n, 3)."""
+    """For (n, 3) points: every slot's value, (slots, n), and where `ds` was read, (n, 3).
+
+    Every gate is open.
+    """
     places = np.array(points.T, np.float32, order="C")
     slots = np.zeros((program.network.inputs + len(program.network.bias), len(points)), np.float32)
+    slots[program.senses.angle + 1 : program.network.inputs] = 1
     _evaluate(program, places, slots)
     return slots, places.T

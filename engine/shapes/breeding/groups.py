@@ -1,45 +1,34 @@
-"""A shape's gene groups: each is one motif, and makes either form or texture."""
+"""A shape's gene groups. Each is one trait, and its role says what kind."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 from engine.cppn.genome import GeneGroup, Genome
 
-FORM, TEXTURE = "form", "texture"
+FORM, TEXTURE, PART, FRAME = "form", "texture", "part", "frame"
+"""A relief has the role of texture. A frame is what an object from nothing is built on."""
 TEXTURE_FREQUENCY = 18.0
-"""Motifs of form keep their incoming weights below this, and those of texture above."""
+"""Where roles are not known, a weight from an input above this marks a relief."""
+
+
+def nodes_of(genome: Genome, *roles: str) -> set[int]:
+    return {node for group in genome.groups if group.role in roles for node in group.nodes}
 
 
 def texture_nodes(genome: Genome) -> set[int]:
-    return {node for group in genome.groups if group.role == TEXTURE for node in group.nodes}
-
-
-def motifs_of(genome: Genome) -> list[set[int]]:
-    """The nodes of each group, oldest first. Groups that were placed at the very same offset
-    count as one: the lineage that a seed gives depends on it."""
-    biases, motifs = (
-        {node.id: node.bias for node in genome.nodes},
-        defaultdict[float, set[int]](set),
-    )
-    for group in genome.groups:
-        motifs[biases[group.nodes[0]]].update(group.nodes)
-    return list(motifs.values())
+    return nodes_of(genome, TEXTURE)
 
 
 def with_inferred_groups(genome: Genome) -> Genome:
-    """For a genome whose groups are not known: one from format 1, from a file without them, or
-    from NEAT's mutation, which rewires single genes. A motif's nodes are made with one bias."""
+    """For nodes in no group: from format 1, from a file without groups, or from NEAT's mutation.
+    Those that have one bias were most likely made together."""
     fine = {
         link.target
         for link in genome.links
         if link.source < 0 and abs(link.weight) > TEXTURE_FREQUENCY
     }
-    alike = defaultdict(list)
+    alike, grouped = defaultdict(list), {node for group in genome.groups for node in group.nodes}
     for node in genome.nodes[len(genome.outputs) :]:
-        alike[node.bias, TEXTURE if node.id in fine else FORM].append(node.id)
-    names = {group.nodes: group.name for group in genome.groups}
-    groups = [
-        GeneGroup(names.get(tuple(nodes), role), role, tuple(nodes))
-        for (_, role), nodes in alike.items()
-    ]
-    return replace(genome, groups=tuple(groups))
+        if node.id not in grouped:
+            alike[node.bias, TEXTURE if node.id in fine else FORM].append(node.id)
+    groups = [GeneGroup(role, role, tuple(nodes)) for (_, role), nodes in alike.items()]
+    return genome.with_genes(groups=groups)

@@ -59,14 +59,14 @@ class Sculpture:
     def bare(self) -> Mesh:
         return Mesh(self.moved, self.rest.faces)
 
-    def finished(self) -> Mesh:
+    def finished(self, blur: float = 0) -> Mesh:
         """Of a seed that has been through `corners.shaded`, as the result then has."""
         rest = self._seed
         if len(self._origins) > len(rest.faces):
             rest = carried(rest, self.rest, self._origins)
         finish, vertex_of = rest.some_finish, vertex_of_wedges(rest)
         before = np.asarray(unit(finish.normals), np.float64)
-        normals = self._flow.normals(rest.vertices[vertex_of], before, self.moved[vertex_of])
+        normals = self._flow.normals(rest.vertices[vertex_of], before, self.moved[vertex_of], blur)
         return Mesh(
             self.moved, rest.faces, finish._replace(normals=unit(normals).astype(np.float32))
         )

@@ -1,0 +1,102 @@
+"""What a child has of its parents' traits, before anything new is added."""
+
+import math
+import random
+
+from engine.cppn.genome import GeneGroup, Genome
+from engine.shapes.breeding.groups import FORM, FRAME, PART, TEXTURE
+from engine.shapes.breeding.traits import (
+    amount_of,
+    folds_of,
+    gates_on,
+    refolded,
+    scaled,
+    with_amount,
+    with_trait,
+)
+
+MOST_HIDDEN, MOST_TRAITS, MOST_RELIEFS = 48, 12, 2
+_PASSED_ON = 0.7
+"""The chance for a trait that only one of two parents has."""
+
+
+def free_traits(genome: Genome, region: str | None) -> list[GeneGroup]:
+    """Those that may change: not pinned, and within the region if one is painted."""
+    return [
+        group
+        for group in genome.groups
+        if not group.pinned and group.role != FRAME
+        if region is None or region in gates_on(genome, group)
+    ]
+
+
+def crossed(main: Genome, other: Genome, region: str | None, rng: random.Random) -> Genome:
+    """Every pinned trait of both, a relief if either has one, and some of the rest of each."""
+    ours, theirs = ({group.nodes: group for group in each.groups} for each in (main, other))
+    names, child = {group.name: group for group in main.groups}, main
+    is_built = any(group.role == FRAME for group in main.groups)
+    own = [g for g in free_traits(main, region) if g.nodes not in theirs and g.role != TEXTURE]
+    for group in [] if is_built else rng.sample(own, len(own))[1:]:
+        child = child if rng.random() < _PASSED_ON else child.without(set(group.nodes))
+    offered = free_traits(other, region)
+    is_first = True
+    for group in rng.sample(offered, len(offered)):
+        twin = ours.get(group.nodes) or names.get(group.name)
+        if twin and is_built and twin.nodes != group.nodes and twin.role != TEXTURE:
+            continue  # another's head would not sit on this body
+        if twin and twin in child.groups:
+            if twin in free_traits(main, region) and (
+                twin.nodes == group.nodes or twin.role == PART
+            ):
+                start, end = amount_of(main, twin), amount_of(other, group)
+                child = with_amount(child, twin, start + rng.uniform(0.3, 0.7) * (end - start))
+            continue
+        reliefs = sum(each.role == TEXTURE for each in child.groups)
+        if group.role == TEXTURE:
+            is_taken = not reliefs or (is_first and reliefs < MOST_RELIEFS and rng.random() < 0.5)
+        else:
+            is_taken = is_first or rng.random() < _PASSED_ON
+        if is_taken:
+            child, is_first = with_trait(child, other, group), False
+    return with_pins_of(child, other)
+
+
+def with_pins_of(child: Genome, parent: Genome) -> Genome:
+    """In place of a trait of the same part, unless the child has pinned that itself."""
+    for group in (group for group in parent.groups if group.pinned):
+        rivals = [
+            each
+            for each in child.groups
+            if each.nodes == group.nodes or (each.role == PART and each.name == group.name)
+        ]
+        if not any(each.pinned and each.nodes != group.nodes for each in rivals):
+            child = with_trait(
+                child.without({n for each in rivals for n in each.nodes}), parent, group
+            )
+    return child
+
+
+def varied(genome: Genome, region: str | None, spread: float, rng: random.Random) -> Genome:
+    for group in free_traits(genome, region):
+        genome = scaled(genome, group, math.exp(rng.uniform(-spread, spread)))
+    return genome
+
+
+def with_room(genome: Genome, region: str | None, rng: random.Random) -> Genome:
+    """Evaluation slows as a genome grows, and a long list is no use, so an old form makes way."""
+    is_built = any(group.role == FRAME for group in genome.groups)
+    while genome.hidden_count > MOST_HIDDEN - 8 or len(genome.groups) >= MOST_TRAITS + 2 * is_built:
+        forms = [group for group in free_traits(genome, region) if group.role == FORM]
+        forms = forms[-2:] if is_built else forms[:3]  # the first are what it is built of
+        if not forms:
+            break
+        genome = genome.without(set(rng.choice(forms).nodes))
+    return genome
+
+
+def with_symmetry(genome: Genome, folds: int) -> Genome:
+    """Its patterns round the upright are counted again, to a multiple of `folds`."""
+    for group in free_traits(genome, None):
+        if (count := folds_of(group)) and count % folds:
+            genome = refolded(genome, group, folds * max(1, round(count / folds)))
+    return genome

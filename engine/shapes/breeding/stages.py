@@ -1,0 +1,240 @@
+"""The kernels that move points: a flow, a limb's pose, and a lathe's widening and twisting."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.cppn.network import Network
+from engine.kernels import approximate_kernel
+from engine.shapes.breeding.evaluation import Block, Senses, compute, fill_inputs, interpolate
+from engine.shapes.solids.mesh import Field, Points
+from engine.shapes.solids.vectors import Vector, cross, dot, minus, row
+
+f32 = np.float32
+
+NOTHING_KEPT = np.zeros((1, 1, 1), np.float32)
+_BLOCK = 256
+_MOVE_FADE, _RELIEF_FADE, _POSE_FADE = 0.15, 0.02, 0.08
+"""The heights over which vertical motion fades out toward a flat base."""
+_FASTEST, _DEEPEST_RELIEF = 50.0, 0.5
+"""Limits on the outputs. A deeper relief would press facing walls together."""
+_MOST_GROWTH, _MOST_TWIST = 1.6, 50.0
+"""The first is a logarithm."""
+
+
+class Stage(NamedTuple):
+    """The part of a network that some of its outputs need."""
+
+    network: Network
+    nodes: NDArray[np.uint32]
+    outputs: NDArray[np.int64]
+    """Their slots."""
+    senses: Senses
+    kept: Field
+    """A ramp, or `NOTHING_KEPT`."""
+    floor: float
+    """The height of a flat base, or far below everything."""
+
+
+class Current(NamedTuple):
+    """How a stage's outputs are followed: three as a velocity, or one along the `normals`."""
+
+    normals: NDArray[np.float32]
+    """(3, N, N, N)."""
+    steps: int
+    speed: float
+
+
+@approximate_kernel
+def memberships(ramp: Field, points: Points) -> Block:
+    shares = np.empty(len(points), np.float32)
+    places = np.zeros((3, _BLOCK), np.float32)
+    for first in range(0, len(points), _BLOCK):
+        out = shares[first : first + _BLOCK]
+        for i in range(len(out)):
+            for axis in range(3):
+                places[axis, i] = points[first + i, axis]
+        _eased(ramp, places, out)
+    return shares
+
+
+@approximate_kernel
+def _eased(ramp: Field, places: Block, out: Block) -> None:
+    interpolate(ramp, places, out)
+    for i in range(len(out)):
+        t = min(max(out[i], f32(0)), f32(1))
+        out[i] = t * t * (f32(3) - f32(2) * t)
+
+
+@approximate_kernel
+def _read(stage: Stage, places: Block, slots: Block, free: Block) -> None:
+    """Fill `slots`, whose gates are set, and `free`, which is 0 where a place is kept."""
+    fill_inputs(places, stage.senses, slots)
+    compute(stage.network, stage.nodes, stage.senses.angle, slots)
+    if len(stage.kept) > 1:
+        _eased(stage.kept, places, free)
+    for i in range(len(free)):
+        free[i] = f32(1) - free[i] if len(stage.kept) > 1 else f32(1)
+
+
+@approximate_kernel
+def _load(
+    stage: Stage, points: Points, gates: Block, first: int, places: Block, slots: Block
+) -> int:
+    """A block of points and their gates. Returns how many there are."""
+    count = min(_BLOCK, len(points) - first)
+    for i in range(count):
+        for axis in range(3):
+            places[axis, i] = points[first + i, axis]
+    for gate in range(len(gates)):
+        for i in range(count):
+            slots[stage.senses.angle + 1 + gate, i] = gates[gate, first + i]
+    return count
+
+
+@approximate_kernel
+def _slots(stage: Stage, count: int) -> Block:
+    return np.ones((stage.network.inputs + len(stage.network.bias), count), np.float32)
+
+
+@approximate_kernel
+def _within(value: np.float32, most: np.float32) -> np.float32:
+    """NaN becomes 0."""
+    inside = value if abs(value) < most else f32(0)
+    return f32(most if value >= most else -most if value <= -most else inside)
+
+
+@approximate_kernel
+def _velocity(stage: Stage, current: Current, places: Block, slots: Block, out: Block) -> None:
+    """Of the (3, n) `places`. The fourth row of `out` is for working in."""
+    free = out[3]
+    _read(stage, places, slots, free)
+    is_relief, speed = len(stage.outputs) == 1, f32(current.speed)
+    fastest = f32(_DEEPEST_RELIEF if is_relief else _FASTEST)
+    for axis in range(3):
+        velocity, value = out[axis], slots[stage.outputs[0 if is_relief else axis]]
+        if is_relief:
+            interpolate(current.normals[axis], places, velocity)
+        elif stage.senses.mirrored and axis == 0:  # an odd move is zero on the plane
+            for i in range(len(value)):
+                velocity[i] = places[0, i] / slots[0, i]
+        else:
+            velocity[:] = 1
+        for i in range(len(value)):
+            velocity[i] *= speed * _within(value[i], fastest) * free[i]
+    fade, floor = f32((_RELIEF_FADE if is_relief else _MOVE_FADE) ** 2), f32(stage.floor)
+    for i in range(places.shape[1]):
+        height = max(places[2, i] - floor, f32(0))
+        out[2, i] *= height / np.sqrt(height * height + fade)
+
+
+@approximate_kernel
+def follow(stage: Stage, current: Current, points: Points, gates: Block) -> None:
+    """By the midpoint rule. Only the displacement is in single precision."""
+    slots, time = _slots(stage, _BLOCK), f32(1 / current.steps)
+    start, gone = np.zeros((3, _BLOCK), np.float32), np.zeros((3, _BLOCK), np.float32)
+    places, velocity = np.zeros((3, _BLOCK), np.float32), np.zeros((4, _BLOCK), np.float32)
+    for first in range(0, len(points), _BLOCK):
+        count = _load(stage, points, gates, first, start, slots)
+        gone[:] = 0
+        for half in range(2 * current.steps):
+            ahead = time / f32(2) if half % 2 else f32(0)
+            for axis in range(3):
+                for i in range(_BLOCK):
+                    places[axis, i] = start[axis, i] + gone[axis, i] + ahead * velocity[axis, i]
+            _velocity(stage, current, places, slots, velocity)
+            for axis in range(3 * (half % 2)):
+                for i in range(_BLOCK):
+                    gone[axis, i] += time * velocity[axis, i]
+        for i in range(count):
+            for axis in range(3):
+                points[first + i, axis] += gone[axis, i]
+
+
+@approximate_kernel
+def steepest(stage: Stage, current: Current, points: Points, nudge: float) -> float:
+    """The largest gradient of the velocity at `points`, by its Frobenius norm."""
+    count = len(points)
+    slots = _slots(stage, count)
+    places, here = np.empty((3, count), np.float32), np.empty((4, count), np.float32)
+    there, squares = np.empty((4, count), np.float32), np.zeros(count)
+    for way in range(-1, 3):
+        for axis in range(3):
+            for i in range(count):
+                places[axis, i] = points[i, axis] + (nudge if axis == way else 0.0)
+        _velocity(stage, current, places, slots, here if way < 0 else there)
+        for axis in range(3 if way >= 0 else 0):
+            for i in range(count):
+                squares[i] += (there[axis, i] - here[axis, i]) ** 2
+    return math.sqrt(squares.max()) / nudge
+
+
+@approximate_kernel
+def spin(stage: Stage, points: Points, gates: Block) -> None:
+    """The outputs are the logarithm of a widening, and an angle, both about the upright."""
+    slots, places = _slots(stage, _BLOCK), np.zeros((3, _BLOCK), np.float32)
+    free = np.empty(_BLOCK, np.float32)
+    for first in range(0, len(points), _BLOCK):
+        count = _load(stage, points, gates, first, places, slots)
+        _read(stage, places, slots, free)
+        for i in range(count):
+            scale = math.exp(_within(slots[stage.outputs[0], i], f32(_MOST_GROWTH)) * free[i])
+            angle = _within(slots[stage.outputs[1], i], f32(_MOST_TWIST)) * free[i]
+            x, y = points[first + i, 0] * scale, points[first + i, 1] * scale
+            cosine, sine = math.cos(angle), math.sin(angle)
+            points[first + i, 0], points[first + i, 1] = (
+                x * cosine - y * sine,
+                x * sine + y * cosine,
+            )
+
+
+@approximate_kernel
+def _turned(point: Vector, about: Vector, angle: float) -> Vector:
+    cosine, sine = math.cos(angle), math.sin(angle)
+    across, along = cross(about, point), dot(about, point) * (1 - cosine)
+    return (
+        point[0] * cosine + across[0] * sine + about[0] * along,
+        point[1] * cosine + across[1] * sine + about[1] * along,
+        point[2] * cosine + across[2] * sine + about[2] * along,
+    )
+
+
+@approximate_kernel
+def pose(
+    stage: Stage, frame: Points, is_leg: bool, start: Points, gates: Block, points: Points
+) -> None:
+    """Add to `points` how one limb moves them from `start`. Only its part's gate is open.
+
+    `frame` has the pivot, the limb's axis, and the axes that it tilts and turns about. The outputs
+    are the logarithms of its size and length, and those two angles. Legs only thicken and reach
+    down, all by the same amount, so that the soles stay level.
+    """
+    slots, places = _slots(stage, _BLOCK), np.zeros((3, _BLOCK), np.float32)
+    free, amounts = np.empty(_BLOCK, np.float32), np.empty(4)
+    pivot, axis = row(frame, 0), row(frame, 1)
+    for first in range(0, len(points), _BLOCK):
+        count = _load(stage, start, gates, first, places, slots)
+        _read(stage, places, slots, free)
+        for i in range(count):
+            for k in range(4):
+                amounts[k] = _within(slots[stage.outputs[k], i], f32(_MOST_GROWTH)) * free[i]
+            if amounts[0] == 0 and amounts[1] == 0 and amounts[2] == 0 and amounts[3] == 0:
+                continue
+            x, y, z = before = minus(row(start, first + i), pivot)
+            size, more = math.exp(amounts[0]), math.exp(amounts[1]) - 1
+            if is_leg:
+                x, y, z = x * size, y * size, z + more * min(z, 0.0)
+            else:
+                more *= max(dot(before, axis), 0.0)
+                x, y, z = x + more * axis[0], y + more * axis[1], z + more * axis[2]
+                tilted = _turned((x * size, y * size, z * size), row(frame, 2), amounts[2])
+                x, y, z = _turned(tilted, row(frame, 3), amounts[3])
+                height = max(start[first + i, 2] - stage.floor, 0.0)
+                rise = (z - before[2]) * height / math.hypot(height, _POSE_FADE)
+                # It flattens against the bed rather than pass through.
+                z = before[2] + (rise * height / math.hypot(height, rise) if rise < 0 else rise)
+            points[first + i, 0] += x - before[0]
+            points[first + i, 1] += y - before[1]
+            points[first + i, 2] += z - before[2]
