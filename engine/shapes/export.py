@@ -1,5 +1,6 @@
 """From a genome to a file that the next program shows at the same size, the same way up."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,9 +11,11 @@ from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.files import replacing
 from engine.progress import Progress, stage, unwatched
+from engine.shapes.files.three_mf.writing import write_3mf
 from engine.shapes.files.writing import write_mesh
 from engine.shapes.placing import UPRIGHT
-from engine.shapes.printability import Body, body_of, resampled
+from engine.shapes.printing.plate import arranged
+from engine.shapes.printing.printability import Body, body_of, resampled
 from engine.shapes.seed import Seed
 from engine.shapes.settings import EXPORT_SUFFIXES, MILLIMETRES, USUAL_UP, ExportOptions
 from engine.shapes.solids.mesh import Mesh, unit
@@ -47,6 +50,8 @@ def export_object(
     check_suffix(path)
     suffix, seed, making = path.suffix.lower(), workspace.seed, stage(progress, 0, 0.7)
     if suffix == ".npy":
+        if options.hollow:
+            raise UserError("Voxels are not hollowed; export a mesh, or leave it solid.")
         body = resampled(workspace, genome, options, making)
     else:
         finished = suffix in (".obj", ".glb") or (suffix != ".stl" and seed.is_coloured)
@@ -61,6 +66,34 @@ def export_object(
     else:
         write_mesh(mesh, millimetres_per_unit, path, stage(progress, 0.7, 1))
     return Exported(mesh.is_watertight, mesh.volume, len(mesh.faces), body.notes + notes)
+
+
+def numbered(path: Path, count: int) -> list[Path]:
+    """NAME-01.stl and so on."""
+    return [path.with_stem(f"{path.stem}-{number:02}") for number in range(1, count + 1)]
+
+
+def export_plate(
+    workspace: Workspace,
+    genomes: Mapping[str, Genome],
+    options: ExportOptions,
+    path: Path,
+    progress: Progress = unwatched,
+) -> list[str]:
+    """One 3MF with each as an object of that name, laid out on the bed. It returns notes."""
+    seed, meshes, notes = workspace.seed, [], []
+    for done, genome in enumerate(genomes.values()):
+        share = stage(progress, 0.7 * done / len(genomes), 0.7 * (done + 1) / len(genomes))
+        body = body_of(workspace, genome, options, share, finished=seed.is_coloured)
+        meshes.append(
+            seed.upright(body.mesh).transformed(np.eye(3) * body.millimetres / seed.millimetres)
+        )
+        notes += body.notes
+    placed = [mesh._replace(vertices=_parted(mesh).astype(np.float64)) for mesh in arranged(meshes)]
+    with replacing(path) as draft:
+        write_3mf(dict(zip(genomes, placed, strict=True)), 1.0, draft, stage(progress, 0.7, 1))
+    width, depth, _ = np.max([mesh.bounds[1] for mesh in placed], axis=0)
+    return [f"The plate is {width:,.0f} × {depth:,.0f} mm.", *dict.fromkeys(notes)]
 
 
 def _placed(

@@ -15,7 +15,7 @@ from engine.evolution.search import Search
 from engine.progress import Progress, stage
 from engine.shapes.breeding.encoding import FUNCTIONS, gates_of, is_mirrored
 from engine.shapes.breeding.groups import with_inferred_groups
-from engine.shapes.breeding.inheritance import with_pins_of, with_symmetry
+from engine.shapes.breeding.inheritance import tamed, with_pins_of, with_symmetry
 from engine.shapes.breeding.inventions import CREATURE, kind_of
 from engine.shapes.breeding.stages import memberships
 from engine.shapes.breeding.strain import SculptStrains, Strains
@@ -25,7 +25,9 @@ from engine.shapes.workspace import Workspace
 from engine.threads import spread
 
 _ROUNDS, _STRICT_ROUNDS, _FEWEST_TRIES = 14, 3, 3
-_STRAIN, _LEVEL = 2.5, 0.012
+_STRAIN, _LEVEL = 2.4, 0.012
+_GROWTH = 1.03
+"""How much more strained than its parent a child may be, once that is at the limit."""
 _SAME_LOOK = 0.9
 """An IoU above which two forms are hard to tell apart, at the usual strength."""
 _REPLACED_RELIEFS = 0.1
@@ -102,7 +104,14 @@ class ShapeNursery:
             parent = self._prepared(child.genome, found[place].sketch, rng)
             replacing = turn < int(_REPLACED_RELIEFS * count) and reliefs > 1
             children[place] = child._replace(genome=variator.with_relief(parent, replacing))
-        return children
+        return [
+            child._replace(
+                genome=tamed(child.genome, bases[child.parents[0]], workspace.painted.region)
+            )
+            if parents
+            else child
+            for child in children
+        ]
 
     def _glance(self, genome: Genome) -> Glance:
         return (pose_of if self.workspace.sculpts else sketch_of)(self.workspace, genome)
@@ -134,10 +143,17 @@ class ShapeNursery:
         main = turn % len(prepared)
         others = [other for other in range(len(prepared)) if other != main]
         positions = (main, *rng.sample(others, min(1, len(others))))
-        parent = variator.inherited(prepared[main], prepared[positions[1]] if others else None)
+        if (
+            kind_of(prepared[main].genome) == CREATURE
+            and kind_of(prepared[positions[-1]].genome) != CREATURE
+        ):
+            positions = positions[::-1]  # a lamp can take ears, but a creature cannot take a shade
+        parent = variator.inherited(
+            prepared[positions[0]], prepared[positions[1]] if others else None
+        )
         genome = parent.genome
-        for other in others:
-            genome = with_pins_of(genome, prepared[other].genome)
+        for each in prepared:
+            genome = with_pins_of(genome, each.genome)
         return parent._replace(genome=genome), positions
 
     def _forms(
@@ -151,7 +167,7 @@ class ShapeNursery:
     ) -> list[_Candidate]:
         strength, strains = self._variation.strength, self._strains
         norm = self._glance(self.original) if self.original else None
-        inherited = [strains.growth * min(strains.of(*parent), 3 * _STRAIN) for parent in prepared]
+        inherited = [_GROWTH * min(strains.of(*parent), 3 * _STRAIN) for parent in prepared]
         passed: list[_Candidate] = []
         spare: list[_Candidate] = []
         turn = 0

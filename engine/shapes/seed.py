@@ -238,6 +238,10 @@ class Seed:
     def in_own_coordinates(self, mesh: Mesh) -> Mesh:
         return mesh.transformed(self._turn @ self._upright / self._scale, self._centre)
 
+    def in_workspace(self, points: Points) -> Points:
+        """Of points in the file's coordinates."""
+        return np.asarray((points - self._centre) @ (self._turn @ self._upright).T * self._scale)
+
     def upright(self, mesh: Mesh) -> Mesh:
         """In millimetres with z up, and otherwise where the file has it."""
         place = self._centre @ self._upright.T * self.source.millimetres

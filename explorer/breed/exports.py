@@ -14,7 +14,7 @@ from engine.cppn.genome_file import write_genome
 from engine.progress import Progress
 from engine.shapes.export import export_object
 from engine.shapes.pictures import write_still, write_turntable
-from engine.shapes.printability import body_of
+from engine.shapes.printing.printability import body_of
 from engine.studies import shape_experiments as experiments
 from engine.voxel_targets import ORGANISM_SIDE, voxelised
 from explorer.breed.findings import show_findings

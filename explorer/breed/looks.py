@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from engine.cppn.genome import Genome
 from engine.progress import Progress
-from engine.shapes.printability import (
+from engine.shapes.printing.printability import (
     Empty,
     Printability,
     body_of,

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from engine.shapes.printability import Printability
+from engine.shapes.printing.printability import Printability
 from engine.shapes.settings import ExportOptions
 from widgets.common.controls import STRETCH, column, label, push_button, row, scrolling
 from widgets.common.forms import SettingsForm

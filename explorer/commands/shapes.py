@@ -10,17 +10,20 @@ from cyclopts import Parameter, validators
 
 from engine.cppn.genome import Genome
 from engine.errors import UserError, about
-from engine.progress import stage
+from engine.evolution.gallery_search import GALLERY_SIZE
+from engine.progress import Progress, stage
 from engine.projects.project_file import SUFFIX
 from engine.projects.recipes import BreedRecipe, fresh_seed
 from engine.projects.run import Run
-from engine.shapes.export import check_suffix, export_object
+from engine.shapes.export import Exported, check_suffix, export_object, numbered
 from engine.shapes.placing import unit_offer, up_note
 from engine.shapes.seed import Seed, assets_of
-from engine.shapes.settings import Encoding, ExportOptions, Source, Unit, Up, Variation
+from engine.shapes.settings import Encoding, ExportOptions, Opening, Source, Unit, Up, Variation
 from engine.shapes.solids.mesh import Mesh
 from engine.shapes.sources import load_source
+from engine.shapes.workspace import Workspace
 from engine.studies import shape_experiments as experiments
+from explorer.commands.boxes import paint_of_boxes
 from explorer.commands.outputs import Outputs
 from explorer.commands.stopping import if_stopped
 from explorer.commands.terminal import (
@@ -33,6 +36,7 @@ from explorer.commands.terminal import (
 )
 
 Generations = Annotated[int, Parameter(validator=validators.Number(gte=0, lte=100_000))]
+Boxes = Annotated[tuple[str, ...], Parameter(allow_leading_hyphen=True, negative=())]
 
 
 def breed(
@@ -46,6 +50,9 @@ def breed(
     strength: float = 0.5,
     texture: float = 0.2,
     mirror: bool | None = None,
+    symmetry: int | None = None,
+    keep: Boxes = (),
+    only: Boxes = (),
     single_piece: Flag = False,
     encoding: Encoding = "sculpt",
     unit: Unit | None = None,
@@ -54,6 +61,9 @@ def breed(
     up: Annotated[Up | None, Parameter(allow_leading_hyphen=True)] = None,
     height: float | None = None,
     flat_base: float = 0.0,
+    hollow: float | None = None,
+    opening: Opening = "auto",
+    whole_gallery: Annotated[bool, Parameter(name="--all", negative=())] = False,
     project: Path | None = None,
     force: Force = False,
     as_json: JsonFlag = False,
@@ -76,9 +86,16 @@ def breed(
     strength
         Mutation, from 0 (subtle) to 1 (wild).
     texture
-        The share of children that get a new surface rather than a new form.
+        The share of children that get a relief, or more of one.
     mirror
         Change left and right alike. By default, if the seed's are alike.
+    symmetry
+        Repeat this many times round the upright; 1 is none. By default, each child of a round
+        object has its own number.
+    keep
+        X0,Y0,Z0,X1,Y1,Z1: a box in the file's coordinates that stays exact. It can be repeated.
+    only
+        Such a box, outside which nothing changes.
     single_piece
         Keep only the part nearest the centre.
     encoding
@@ -97,16 +114,33 @@ def breed(
         In millimetres. By default the seed's own size and place are kept.
     flat_base
         The share of the height to cut off the bottom.
+    hollow
+        Take out all but a wall of this many millimetres.
+    opening
+        Of a hollow object: top, or drain for a hole underneath. By default the top of a round
+        object or a vessel.
+    whole_gallery
+        Write the whole last gallery, as NAME-01.stl and so on.
     project
         Also save the lineage as a project, as it goes.
     """
     check_suffix(out)
     outputs = Outputs(force, {"the model": mesh})
-    outputs.claim("--out", out, may_replace="the model")
+    paths = (
+        numbered(out, GALLERY_SIZE if generations or not mesh else 1) if whole_gallery else [out]
+    )
+    for path in paths:
+        outputs.claim(f"--out ({path.name})" if whole_gallery else "--out", path, "the model")
     outputs.claim_project("--project", project)
-    options = ExportOptions(resolution=resolution, height=height, flat_base=flat_base)
+    options = ExportOptions(
+        resolution=resolution, height=height, flat_base=flat_base, hollow=hollow, opening=opening
+    )
     variation = Variation(
-        strength=strength, texture=texture, mirror=mirror, single_piece=single_piece
+        strength=strength,
+        texture=texture,
+        mirror=mirror,
+        symmetry=symmetry,
+        single_piece=single_piece,
     )
     seed = fresh_seed() if seed is None else seed
     if_stopped(lambda: f"The seed was {seed}.")
@@ -121,6 +155,9 @@ def breed(
         )
         recipe = BreedRecipe(seed=seed, source=source, variation=variation, printing=options)
         run = Run.start(recipe, assets_of(model), stage(bar, 0, 0))
+        if keep or only:
+            paint = paint_of_boxes(recipe.workspace(run.assets), keep, only)
+            run.adjust(recipe.changed(paint=paint))
         if_stopped(lambda: _how_far(run))
         with about(f"seed {seed}"):
             with outputs.keeping(run, project):
@@ -129,19 +166,43 @@ def breed(
                 outputs.check_all_in_place()
             bar(0.8, "Exporting")
             workspace = cast(BreedRecipe, run.recipe).workspace(run.assets)
-            export = partial(export_object, workspace, run.head.individuals[0].genome, options)
-            out, exported = outputs.write(
-                out, lambda path: (path, export(path, stage(bar, 0.8, 1)))
-            )
-    exported = exported._replace(notes=[*remarks, *exported.notes])
+            written = []
+            for done, (path, individual) in enumerate(
+                zip(paths, run.head.individuals, strict=False)
+            ):
+                share = stage(
+                    bar, 0.8 + 0.2 * done / len(paths), 0.8 + 0.2 * (done + 1) / len(paths)
+                )
+                write = partial(_write, workspace, individual.genome, options, share)
+                written.append(outputs.write(path, write))
+    out, exported = written[0]
+    notes = dict.fromkeys(note for _, each in written for note in each.notes)
+    exported = exported._replace(
+        notes=[*remarks, *notes], watertight=all(e.watertight for _, e in written)
+    )
     for note in exported.notes:
         print(f"cppn-explorer: {note}", file=sys.stderr)
+    more = f", the first of {len(written)}" * (len(written) > 1)
     summary = (
-        f"Wrote {out}: {exported.triangles:,} triangles, volume "
+        f"Wrote {out}{more}: {exported.triangles:,} triangles, volume "
         f"{exported.volume:.6g} (seed {run.recipe.seed})."
     )
-    report({**exported._asdict(), "seed": run.recipe.seed}, summary, as_json)
+    report(
+        {
+            **exported._asdict(),
+            "seed": run.recipe.seed,
+            "files": [str(path) for path, _ in written],
+        },
+        summary,
+        as_json,
+    )
     outputs.check_all_in_place()
+
+
+def _write(
+    workspace: Workspace, genome: Genome, options: ExportOptions, progress: Progress, path: Path
+) -> tuple[Path, Exported]:
+    return path, export_object(workspace, genome, options, path, progress)
 
 
 def resolutions(

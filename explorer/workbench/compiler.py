@@ -83,7 +83,7 @@ def _use_shapes() -> None:
     from engine.projects.examples import bred_example
     from engine.shapes.nursery import nursery_of
     from engine.shapes.portrait import portrait
-    from engine.shapes.printability import inspect
+    from engine.shapes.printing.printability import inspect
     from engine.shapes.seed import Seed
     from engine.shapes.settings import ExportOptions
     from engine.shapes.solids.mesh import together

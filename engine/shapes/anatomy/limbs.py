@@ -68,7 +68,7 @@ def limbs_of(mesh: Mesh, is_symmetric: bool) -> tuple[list[Limb], Points]:
     fading = np.maximum(gaps / _LOOSE - 1, 0).astype(np.float32)
     limbs = []
     for limb in spread(lambda joint: _limb_at(joint, nearest, fading, len(whole)), joints):
-        if is_symmetric and abs(limb.middle[0]) < 0.8 * limb.radius + VOXEL / 2:
+        if is_symmetric and (limb.points[:, 0] < 0).mean() > 0.04:
             limbs.append(_centred(limb))
         else:
             limbs += [limb, limb.reflected()][: 1 + is_symmetric]

@@ -73,6 +73,7 @@ class Anatomy:
         self._limbs = limbs
         self._legs = legs = self._standing_on()
         groups = _twins([limb for limb in limbs if not any(limb is leg for leg in legs)])
+        self._has_ears = any(len(group) > 1 and group[0].axis[2] > 0.5 for group in groups)
         named = [(self._name_of(group), group) for group in groups]
         feet = tuple(limb for name, group in named if name == _FEET for limb in group)
         named = [(LEGS, legs), (_FEET, feet), *(each for each in named if each[0] != _FEET)]
@@ -127,7 +128,7 @@ class Anatomy:
             return "base" if limb.share > 0.1 else "foot"
         if self._is_head(limb):
             return "head"
-        if is_on_head:
+        if is_on_head or (self._has_ears and place[1] < 0.35 and place[2] > 0.55):
             return "snout" if limb.axis[2] < 0.5 else "crest"
         heads = [other.middle for other in self._limbs if self._is_head(other)]
         if heads and heads[0][:2] @ limb.middle[:2] < 0:

@@ -89,7 +89,7 @@ class Flow:
     def normals(self, points: Points, normals: Points, moved: Points, blur: float = 0) -> Points:
         """What becomes of the `normals` at `points`, which go to `moved`. They are not unit.
 
-        With `blur` they are a mean over that distance each way, which hides a coarse mesh's creases.
+        With `blur` they are a mean over that distance each way, which smooths a jagged crease.
         """
         if self.is_still:
             return normals

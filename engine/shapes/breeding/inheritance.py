@@ -4,7 +4,8 @@ import math
 import random
 
 from engine.cppn.genome import GeneGroup, Genome
-from engine.shapes.breeding.groups import FORM, FRAME, PART, TEXTURE
+from engine.shapes.breeding.encoding import TWIST, WIDEN, surface_output
+from engine.shapes.breeding.groups import FORM, FRAME, PART, TEXTURE, texture_nodes
 from engine.shapes.breeding.traits import (
     amount_of,
     folds_of,
@@ -15,7 +16,8 @@ from engine.shapes.breeding.traits import (
     with_trait,
 )
 
-MOST_HIDDEN, MOST_TRAITS, MOST_RELIEFS = 48, 12, 2
+MOST_HIDDEN, MOST_TRAITS = 48, 12
+_MOST_TWIST, _STEEPEST, _DEEPEST = 5.5, 2.4, 0.28
 _PASSED_ON = 0.7
 """The chance for a trait that only one of two parents has."""
 
@@ -28,6 +30,12 @@ def free_traits(genome: Genome, region: str | None) -> list[GeneGroup]:
         if not group.pinned and group.role != FRAME
         if region is None or region in gates_on(genome, group)
     ]
+
+
+def has_room_for_relief(genome: Genome) -> bool:
+    """Two patterns round the upright go together. Any other two are a muddle."""
+    reliefs = [group for group in genome.groups if group.role == TEXTURE]
+    return len(reliefs) < 1 + any(map(folds_of, reliefs))
 
 
 def crossed(main: Genome, other: Genome, region: str | None, rng: random.Random) -> Genome:
@@ -51,9 +59,11 @@ def crossed(main: Genome, other: Genome, region: str | None, rng: random.Random)
                 start, end = amount_of(main, twin), amount_of(other, group)
                 child = with_amount(child, twin, start + rng.uniform(0.3, 0.7) * (end - start))
             continue
-        reliefs = sum(each.role == TEXTURE for each in child.groups)
         if group.role == TEXTURE:
-            is_taken = not reliefs or (is_first and reliefs < MOST_RELIEFS and rng.random() < 0.5)
+            reliefs = [each for each in child.groups if each.role == TEXTURE]
+            is_taken = not reliefs or (
+                is_first and has_room_for_relief(child) and rng.random() < 0.5
+            )
         else:
             is_taken = is_first or rng.random() < _PASSED_ON
         if is_taken:
@@ -100,3 +110,44 @@ def with_symmetry(genome: Genome, folds: int) -> Genome:
         if (count := folds_of(group)) and count % folds:
             genome = refolded(genome, group, folds * max(1, round(count / folds)))
     return genome
+
+
+def tamed(child: Genome, parent: Genome, region: str | None) -> Genome:
+    """Reliefs deepen, patterns round the upright add up, and a twist steepens them into blades.
+    So they are scaled back to a limit, or to what the parent had."""
+    free = free_traits(child, region)
+    excess = _depth_of(child) / max(_DEEPEST, _depth_of(parent))
+    for group in (group for group in free if group.role == TEXTURE and excess > 1):
+        child = scaled(child, group, 1 / excess)
+    if WIDEN not in child.outputs:
+        return child
+    for group in (group for group in free if group.name == TWIST):
+        most = max(_MOST_TWIST, _twist_of(parent))
+        child = scaled(child, group, min(1.0, most / (abs(amount_of(child, group)) + 1e-9)))
+    excess = _steepness(child) / max(_STEEPEST, _steepness(parent))
+    for group in filter(folds_of, free) if excess > 1 else ():
+        child = scaled(child, group, 1 / excess)
+    return child
+
+
+def _depth_of(genome: Genome) -> float:
+    """Of its waves. Holes are cut by a rectifier, and may be of any depth."""
+    waves = texture_nodes(genome) - {node.id for node in genome.nodes if node.activation == "relu"}
+    output = surface_output(genome)
+    return abs(sum(k.weight for k in genome.links if k.source in waves and k.target == output))
+
+
+def _twist_of(genome: Genome) -> float:
+    return sum(abs(amount_of(genome, group)) for group in genome.groups if group.name == TWIST)
+
+
+def _steepness(genome: Genome) -> float:
+    widening = {
+        link.source: link.weight for link in genome.links if link.target == genome.id_of(WIDEN)
+    }
+    slopes = (
+        (folds_of(group) or 0) * abs(widening.get(node, 0.0))
+        for group in genome.groups
+        for node in group.nodes
+    )
+    return sum(slopes) * math.hypot(1, _twist_of(genome) / 4)

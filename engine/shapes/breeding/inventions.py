@@ -58,14 +58,19 @@ def _ball(
     at += FLOOR
     incoming = {maker.node("square", -at / half, {Z: 1 / half}): -(radius**2)}
     if dome:
-        incoming[maker.node("relu", at, {Z: -1.0})] = -(radius**2) / (2 * _LEDGE)
+        incoming[maker.node("relu", at, {Z: -1.0})] = -(radius**2) / _LEDGE
     maker.node("relu", radius**2, incoming, {maker.genome.id_of(SHAPE): _PER_SQUARE})
     maker.trait(name)
 
 
+def _sharpness(radius: float) -> float:
+    """Its surface is as crisp as the gallery's voxels can show."""
+    return min(max(radius / 0.02, 2.5), 9)
+
+
 def _blob(maker: Maker, name: str, centre: Place, radius: float, half: Place = (0, 0, 0)) -> None:
     """A spheroid that reaches `half` from its centre, whose height is above the floor."""
-    middle, sharpness = np.add(centre, (0, 0, FLOOR)), float(np.clip(radius / 0.03, 2, 7))
+    middle, sharpness = np.add(centre, (0, 0, FLOOR)), _sharpness(radius)
     gain, length = sharpness / radius**2, math.hypot(*half)
     incoming = {maker.node("square", 0.0, {DISTANCE: 1.0}): -gain}
     incoming |= dict(zip(AXES, (2 * gain * middle).tolist(), strict=True))
@@ -96,7 +101,7 @@ def _bottle(maker: Maker) -> None:
     shoulder, radius, neck = u(0.55, 0.9), u(0.24, 0.36), u(0.085, 0.11)
     if maker.rng.random() < 0.55:
         _section(maker, "body", 0, shoulder - _LEDGE, radius * u(0.8, 1), radius)
-        _ball(maker, "shoulder", shoulder + _LEDGE, radius, u(0.15, 0.35), dome=True)
+        _ball(maker, "shoulder", shoulder, radius, u(0.15, 0.35), dome=True)
     else:
         _ball(maker, "body", shoulder * 0.5, radius * 1.45, shoulder * 0.65)
     _section(maker, "neck", shoulder * 0.8, 1.45, neck, neck)
@@ -135,7 +140,7 @@ def _beast(maker: Maker) -> None:
     back, neck = legs + 0.7 * body, u(0.15, 0.3)
     _blob(maker, "body", (0, 0.08, back), body, (0, long, 0))
     for name, y in (("forelegs", 0.08 - 0.6 * long), ("hind legs", 0.08 + 0.6 * long)):
-        _blob(maker, name, (0.17, y, 0.3 * legs), u(0.075, 0.095), (0, 0, 0.9 * legs + 0.06))
+        _blob(maker, name, (0.18, y, 0.3 * legs), u(0.07, 0.09), (0, 0, 0.9 * legs + 0.06))
     _face(maker, (0, 0.02 - long, back + neck), head)
     _blob(maker, "tail", (0, 0.15 + long, back + 0.15), u(0.06, 0.09), (0, 0.12, u(0.1, 0.24)))
 
@@ -163,7 +168,7 @@ def _face(maker: Maker, centre: Place, radius: float, has_ears: bool = True) -> 
     u, (_, y, z) = maker.rng.uniform, centre
     _blob(maker, "head", centre, radius)
     _blob(maker, "snout", (0, y - radius, z - 0.04), u(0.06, 0.1), (0, u(0.1, 0.17), 0.02))
-    _blob(maker, "eyes", (0.58 * radius, y - 0.72 * radius, z + 0.4 * radius), 0.045)
+    _blob(maker, "eyes", (0.58 * radius, y - 0.72 * radius, z + 0.4 * radius), 0.036)
     if has_ears:
         half = (u(0.02, 0.1), 0.02, u(0.08, 0.2))
         _blob(
@@ -192,17 +197,25 @@ def founder_cards(with_creatures: bool) -> list[Card]:
 
 def invention_cards(genome: Genome) -> list[Card]:
     if kind_of(genome) == TURNED:
-        return [Card(name, 1.0, partial(_add_ball, name=name)) for name in _BALLS]
+        cards = [Card(name, 0.8, partial(_add_ball, name=name)) for name in _BALLS]
+        return cards + [Card(name, 1.0, partial(_add_section, name=name)) for name in _SECTIONS]
     cards = [Card(name, 0.9, partial(_add_blob, name=name)) for name in _BLOBS]
     for group in genome.groups:
         if group.role == FORM and not group.pinned:
             for way in (-1, 1):
                 play = partial(_resize, node=group.nodes[-1], way=way)
-                cards.append(Card(f"resize {group.name} {way}", 1.0 if way > 0 else 0.4, play))
+                weight = 1.0 if way > 0 and group.name != "body" else 0.4
+                cards.append(Card(f"resize {group.name} {way}", weight, play))
     return cards
 
 
 _BALLS = {"collar": (0.27, 0.05), "bead": (0.2, 0.13), "bulge": (0.27, 0.25), "brim": (0.45, 0.05)}
+_SECTIONS = {
+    "plinth": (0.45, 0.42),
+    "skirt": (0.5, 0.15),
+    "drum": (0.33, 0.33),
+    "cup": (0.12, 0.45),
+}
 _BLOBS = ("horns", "hump", "wings", "crest", "spikes")
 
 
@@ -211,6 +224,14 @@ def _add_ball(maker: Maker, name: str) -> None:
     _ball(
         maker, name, maker.rng.uniform(0.15, 0.9) * float(np.ptp(maker.points[:, 2])), radius, half
     )
+
+
+def _add_section(maker: Maker, name: str) -> None:
+    height, (first, last) = float(np.ptp(maker.points[:, 2])), map(maker.about, _SECTIONS[name])
+    low = {"plinth": 0, "skirt": 0, "cup": height - 0.4}.get(
+        name, maker.rng.uniform(0.2, 0.6) * height
+    )
+    _section(maker, name, low, low + maker.about(0.12 if name == "plinth" else 0.36), first, last)
 
 
 def _add_blob(maker: Maker, name: str) -> None:
@@ -235,7 +256,7 @@ def _resize(maker: Maker, node: int, way: int) -> None:
     [group] = (group for group in genome.groups if node in group.nodes)
     [gene] = (each for each in genome.nodes if each.id == node)
     gain = -min(link.weight for link in genome.links if link[:2] == (group.nodes[0], node))
-    sharpness = float(np.clip(1 / (gain * 0.03**2), 2, 7))
+    sharpness = _sharpness(1 / (0.02 * gain))
     growth = (0.7 if way > 0 else -0.35) * maker.about(maker.boldness**0.7) * sharpness
     resized = genome.with_genes([gene._replace(bias=gene.bias + growth)])
     maker.genome = scaled(resized, group, 1.3 if way > 0 else 0.74)

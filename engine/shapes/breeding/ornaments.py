@@ -14,6 +14,7 @@ from engine.shapes.breeding.encoding import (
     ANGLE,
     AXES,
     DISTANCE,
+    DISTANCE_XY,
     MOVES,
     SHAPE,
     WIDEN,
@@ -24,10 +25,11 @@ from engine.shapes.breeding.encoding import (
     surface_output,
     warps_of,
 )
-from engine.shapes.breeding.groups import FRAME, TEXTURE
+from engine.shapes.breeding.groups import TEXTURE
+from engine.shapes.breeding.inventions import kind_of
 from engine.shapes.breeding.making import Card, Maker, Weights
 from engine.shapes.breeding.motifs import twist
-from engine.shapes.breeding.traits import folds_of
+from engine.shapes.breeding.traits import folds_of, gates_on
 from engine.shapes.seed import DS_UNIT
 
 _COSINE = math.pi / 2
@@ -91,11 +93,9 @@ def _outward(maker: Maker, node: int, depth: float, mean: float = 0.0) -> None:
     node = maker.node("identity", -mean, {node: 1.0}) if mean else node
     if WIDEN in genome.outputs:
         maker.feed(node, {genome.id_of(WIDEN): depth / _radius(maker)})
-    elif any(group.role == FRAME for group in genome.groups):  # or it would eat a thin stem
-        widest = float(maker.points[np.hypot(*maker.points.T[:2]).argsort()[-40:], 2].mean())
-        maker.product(
-            "sigmoid", -7 * widest, {Z: 7.0}, node, genome.id_of(SHAPE), 5 * depth / DS_UNIT
-        )
+    elif kind_of(genome):  # only out by its widest part, or it would eat a thin stem
+        along = {DISTANCE_XY: 6 / _radius(maker)}
+        maker.product("sigmoid", -6.0, along, node, genome.id_of(SHAPE), 5 * depth / DS_UNIT)
     else:
         maker.feed(node, {genome.id_of(SHAPE): depth / DS_UNIT})
 
@@ -131,13 +131,22 @@ def _gain(maker: Maker) -> float:
     return float(maker.boldness**0.7 * (1.0 if WIDEN in maker.genome.outputs else 0.5))
 
 
+def _clear_section(maker: Maker) -> None:
+    """Lobes and facets take each other's place."""
+    groups = (g for g in maker.genome.groups if g.name.endswith((" lobes", " facets")))
+    gone = (g for g in groups if not g.pinned and gates_on(maker.genome, g) == set(maker.gates))
+    maker.genome = maker.genome.without({node for group in gone for node in group.nodes})
+
+
 def _lobes(maker: Maker) -> None:
+    _clear_section(maker)
     folds = _folds(maker, _FEW)
     _outward(maker, _wave(maker, folds), _depth(maker, folds, 0.14))
     maker.trait(f"{folds} lobes")
 
 
 def _facets(maker: Maker) -> None:
+    _clear_section(maker)
     folds = _folds(maker, (4, 5, 6, 7, 8))
     flatness = -math.log(math.cos(math.pi / max(folds, 3)))
     _outward(maker, _arches(maker, folds), -flatness * _radius(maker), 0.6)
@@ -246,6 +255,7 @@ def _holes(maker: Maker, name: str, least: float, is_round: bool) -> None:
     low, high = np.quantile(maker.points[:, 2], [0.14, 0.86]).tolist()
     ends = {maker.node("relu", way * at, {Z: -way}): -14.0 for way, at in ((1, low), (-1, high))}
     if is_round:
+        ends[maker.node("relu", 0.55 * _radius(maker), {DISTANCE_XY: -1.0})] = -20.0
         folds = _folds(maker, (6, 7, 8))
         rise, name = maker.about(0.75 * folds / _radius(maker)), f"{folds} {name}"
         waves = [_wave(maker, folds, way * rise) for way in (-1, 1)]

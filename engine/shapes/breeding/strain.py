@@ -20,9 +20,6 @@ _STEP = 0.02
 class Strains:
     """For Warp, whose outputs say where each place is read from."""
 
-    growth = 1.03
-    """How much more strained than its parent a child may be, once that is at the limit."""
-
     def __init__(self, painted: Painted, is_round: bool) -> None:
         self._painted, self._seed, self._is_round = painted, painted.seed, is_round
 
@@ -69,8 +66,6 @@ class Strains:
 
 class SculptStrains(Strains):
     """Points are on the seed, and are read where they go."""
-
-    growth = 1.1
 
     def sole_tilt(self, parent: Parent, child: Genome) -> float:
         return 0.0  # the flow itself keeps a base flat

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from engine.cppn.genome import GeneGroup, Genome, Link
 from engine.shapes.breeding.encoding import (
     ANGLE,
+    DISTANCE_XZ,
     LENGTH,
     SIZE,
     TILT,
@@ -18,7 +19,7 @@ from engine.shapes.breeding.encoding import (
     TWIST,
     gates_of,
 )
-from engine.shapes.breeding.groups import FRAME, PART
+from engine.shapes.breeding.groups import FRAME, PART, TEXTURE, nodes_of
 
 _CHANGES = {
     SIZE: ("smaller", "bigger"),
@@ -113,6 +114,23 @@ def refolded(genome: Genome, group: GeneGroup, folds: int) -> Genome:
     return regrouped(genome.with_genes(links=links), group._replace(name=name))
 
 
+def pitch_of(genome: Genome, group: GeneGroup) -> float:
+    """The frequency of its finest wave in space."""
+    return max((abs(link.weight) for link in _wave_links(genome, group)), default=0.0)
+
+
+def repitched(genome: Genome, group: GeneGroup, factor: float) -> Genome:
+    links = _wave_links(genome, group)
+    return genome.with_genes(links=[link._replace(weight=link.weight * factor) for link in links])
+
+
+def _wave_links(genome: Genome, group: GeneGroup) -> list[Link]:
+    waves = {
+        node.id for node in genome.nodes if node.id in group.nodes and node.activation == "sin"
+    }
+    return [k for k in genome.links if k.target in waves and DISTANCE_XZ <= k.source < 0]
+
+
 def gates_on(genome: Genome, group: GeneGroup) -> set[str]:
     gates = gates_of(genome)
     return {gates[k.source] for k in genome.links if k.target in group.nodes and k.source in gates}
@@ -121,8 +139,10 @@ def gates_on(genome: Genome, group: GeneGroup) -> set[str]:
 def changes(parent: Genome, child: Genome) -> list[str]:
     """In a few words each, how `child` plainly differs, the newest trait first."""
     earlier, words = {group.nodes: group for group in parent.groups}, []
+    usual = ("smaller", "bigger") if nodes_of(child, FRAME) else ("less", "more")
     for group in child.groups[::-1]:
         old = earlier.get(group.nodes)
+        name = group.name.partition(" ")[2] if folds_of(group) else group.name
         before, after = amount_of(parent, group) if old else 0.0, amount_of(child, group)
         if group.role == PART and abs(after - before) > _NOTICED / 2:
             part, _, pose = group.name.rpartition(" ")
@@ -132,8 +152,10 @@ def changes(parent: Genome, child: Genome) -> list[str]:
         elif old is None or old.name != group.name:
             words.append(group.name)
         elif abs(after - before) > _NOTICED * abs(before):
-            name = group.name.partition(" ")[2] if folds_of(group) else group.name
-            words.append(f"{'more' if abs(after) > abs(before) else 'less'} {name}")
+            kinds = ("shallower", "deeper") if group.role == TEXTURE or folds_of(group) else usual
+            words.append(f"{kinds[abs(after) > abs(before)]} {name}")
+        elif group.role == TEXTURE and (was := pitch_of(parent, group)) != pitch_of(child, group):
+            words.append(f"{'finer' if pitch_of(child, group) > was else 'coarser'} {name}")
     return words
 
 

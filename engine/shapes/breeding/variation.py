@@ -14,9 +14,9 @@ from engine.shapes.breeding.carving import carved
 from engine.shapes.breeding.encoding import Layout
 from engine.shapes.breeding.groups import PART, TEXTURE
 from engine.shapes.breeding.inheritance import (
-    MOST_RELIEFS,
     crossed,
     free_traits,
+    has_room_for_relief,
     varied,
     with_room,
 )
@@ -31,7 +31,7 @@ from engine.shapes.breeding.making import Card, Maker
 from engine.shapes.breeding.motifs import form_cards, part_cards
 from engine.shapes.breeding.ornaments import profile_cards, relief_cards
 from engine.shapes.breeding.stages import memberships
-from engine.shapes.breeding.traits import scaled
+from engine.shapes.breeding.traits import pitch_of, repitched, scaled
 from engine.shapes.painting import Painted
 from engine.shapes.seed import THIN_WALL
 from engine.shapes.settings import Variation
@@ -49,6 +49,10 @@ class Parent(NamedTuple):
 
     genome: Genome
     points: Points
+
+
+def _repitch(maker: Maker, group: GeneGroup, factor: float) -> None:
+    maker.genome = repitched(maker.genome, group, factor)
 
 
 class Variator:
@@ -106,9 +110,14 @@ class Variator:
         own = [group for group in free_traits(genome, self._region) if group.role == TEXTURE]
         if replacing:
             genome, own = genome.without({node for group in own for node in group.nodes}), []
-        cards = self._retunings(own)
+        cards = self._retunings(own) + [
+            Card(f"{group.name} pitch {factor}", 1.0, partial(_repitch, group=group, factor=factor))
+            for group in own
+            for factor in (0.68, 1.3)
+            if 18 < pitch_of(genome, group) * factor < 56
+        ]
         worn = [group.name.split()[-1] for group in genome.groups if group.role == TEXTURE]
-        if len(worn) < MOST_RELIEFS or not cards:
+        if has_room_for_relief(genome) or not cards:
             is_thin = layout.seeded and self._seed.wall < THIN_WALL
             is_round = self._is_round or kind_of(genome) == TURNED
             new = relief_cards(is_round, layout.mirrored, not self._sculpts, is_thin)
@@ -155,7 +164,7 @@ class Variator:
         return [
             Card(f"{group.name} × {factor}", 0.7, partial(retune, group=group, factor=factor))
             for group in groups
-            for factor in (0.4, 1.7)
+            for factor in ((0.4, 1.7) if self._layout.seeded else (0.3, 2.2))
         ]
 
     def _drawn(self, cards: list[Card]) -> Card:

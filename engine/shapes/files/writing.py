@@ -25,7 +25,7 @@ def write_mesh(
             case ".stl":
                 _write_stl(mesh, draft)
             case ".3mf":
-                write_3mf(mesh, millimetres_per_unit, draft, progress)
+                write_3mf({"": mesh}, millimetres_per_unit, draft, progress)
             case ".obj":
                 write_obj(mesh, draft, path, progress)
             case ".ply":

@@ -79,7 +79,17 @@ def cut_below(solid: Mesh, height: float) -> Mesh:
     low, high = solid.bounds + solid.size * np.array([[-1], [1]])
     high[2] = height
     box = Mesh(np.where(np.argwhere(np.ones((2, 2, 2))), high, low), _BOX)
-    return _mesh_of(_evaluated(_manifold(solid) - _manifold(box, len(solid.faces))), solid)
+    return without(solid, box)
+
+
+def without(solid: Mesh, hole: Mesh) -> Mesh:
+    """Of two solids."""
+    return _mesh_of(_evaluated(_manifold(solid) - _manifold(hole, len(solid.faces))), solid)
+
+
+def section_of(solid: Mesh, height: float) -> list[Points]:
+    """Its outlines at that height, counter-clockwise round the material."""
+    return [np.array(outline) for outline in _manifold(solid).slice(height).to_polygons()]
 
 
 def _manifold(mesh: Mesh, first_face: int = 0) -> Any:

@@ -18,7 +18,7 @@ from engine.errors import UserError
 from engine.projects.project_file import was_abandoned
 from engine.projects.run import Run
 from engine.shapes.breeding.groups import texture_nodes
-from engine.shapes.printability import body_of
+from engine.shapes.printing.printability import body_of
 from engine.shapes.settings import ExportOptions
 from tests.engine.projects.killing import kill_once
 from tests.samples import DATA, advanced, grow_recipe

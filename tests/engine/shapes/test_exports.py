@@ -11,7 +11,7 @@ from engine.cppn.genome import Link
 from engine.shapes.assets import assets_of, mesh_from
 from engine.shapes.breeding.encoding import Z
 from engine.shapes.export import export_object
-from engine.shapes.printability import inspect
+from engine.shapes.printing.printability import inspect
 from engine.shapes.seed import Seed
 from engine.shapes.settings import ExportOptions, Source, Variation
 from engine.shapes.sources import load_source

@@ -13,7 +13,7 @@ from engine.shapes.breeding.encoding import Layout, X, Z
 from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.groups import texture_nodes
 from engine.shapes.portrait import portrait
-from engine.shapes.printability import body_of
+from engine.shapes.printing.printability import body_of
 from engine.shapes.seed import Seed
 from engine.shapes.settings import ExportOptions, Source, Variation
 from engine.shapes.solids.collisions import crossing_faces

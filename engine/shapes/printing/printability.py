@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.progress import Progress, stage, unwatched
+from engine.shapes.breeding.inventions import TURNED, kind_of
 from engine.shapes.breeding.sculpting import Detail
-from engine.shapes.placing import balance
+from engine.shapes.printing.footing import FirstLayer, first_layer, overhanging
+from engine.shapes.printing.hollowing import hollowed
 from engine.shapes.settings import HIGHEST_RESOLUTION, ExportOptions
 from engine.shapes.solids.collisions import thin_faces
 from engine.shapes.solids.corners import shaded
@@ -70,11 +72,13 @@ class Measures(NamedTuple):
 class Printability(NamedTuple):
     surface: Surface
     measures: Measures
-    stands: bool
+    first_layer: FirstLayer
     thin: NDArray[np.bool_]
     """For each vertex of the surface."""
     thin_share: float
     """Of the area."""
+    overhang: NDArray[np.bool_]
+    overhang_share: float
     notes: list[str]
     shape: Shape | None
     """The voxels, if it came from any."""
@@ -111,6 +115,31 @@ def body_of(
 ) -> Body:
     """Unless it must be `solid`, a sculpture keeps the original's holes and overlapping shells.
     Unless it must be `finished`, it has no normals or colours."""
+    if options.hollow is None:
+        return _whole(workspace, genome, options, progress, solid, finished, detail)
+    body = _whole(workspace, genome, options, stage(progress, 0, 0.3), True, finished, detail)
+    is_round = workspace.is_round or kind_of(genome) == TURNED
+    mesh, notes = hollowed(
+        body.mesh,
+        options.hollow,
+        options.opening,
+        is_round,
+        body.millimetres,
+        stage(progress, 0.3, 1),
+    )
+    mesh = shaded(mesh) if finished else mesh
+    return Body(mesh, millimetres_per_unit(workspace, mesh, options), body.notes + notes)
+
+
+def _whole(
+    workspace: Workspace,
+    genome: Genome,
+    options: ExportOptions,
+    progress: Progress,
+    solid: bool,
+    finished: bool,
+    detail: Detail,
+) -> Body:
     if not workspace.sculpts or options.resolution:
         return resampled(workspace, genome, options, progress)
     model, notes = workspace.model(progress), list[str]()
@@ -127,7 +156,7 @@ def body_of(
         mesh = mesh._replace(finish=None)
     sculpture = workspace.sculpture(genome, mesh, detail, stage(progress, 0.3, 0.6))
     if not sculpture.untangle(stage(progress, 0.6, 0.9)) and is_solid:
-        notes = [*notes, "Some faces that touch or cross in the original overlap a little more."]
+        notes = [*notes, "Some of its faces cross: parts have met, or touched in the original."]
     mesh = sculpture.finished() if finished else sculpture.bare
     if options.flat_base:
         low, high = mesh.bounds[:, 2]
@@ -163,20 +192,21 @@ def inspect(
     surface = body.surface(most_faces, stage(progress, 0.7, 0.8))
     mesh = surface.mesh
     thin = thin_faces(mesh, options.thinnest_wall / body.millimetres, stage(progress, 0.8, 1))
+    return Printability(
+        surface,
+        measure(workspace, body),
+        first_layer(body.mesh, body.millimetres),
+        *_marked(mesh, thin),
+        *_marked(mesh, overhanging(mesh, body.millimetres)),
+        body.notes,
+        body.shape,
+    )
+
+
+def _marked(mesh: Mesh, faces: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], float]:
+    """The vertices that are mostly among those faces, and their share of the area."""
     areas = mesh.face_areas
     votes = np.bincount(
-        mesh.faces.ravel(), np.where(thin, areas, -areas).repeat(3), len(mesh.vertices)
+        mesh.faces.ravel(), np.where(faces, areas, -areas).repeat(3), len(mesh.vertices)
     )
-    share = float(areas[thin].sum() / areas.sum())
-    measures = measure(workspace, body)
-    return Printability(
-        surface, measures, stands(body.mesh), votes > 0, share, body.notes, body.shape
-    )
-
-
-def stands(mesh: Mesh) -> bool:
-    """Whether the centre of mass is above the outline of what touches the bed."""
-    weights = mesh.cone_volumes(np.zeros(3))
-    centre = sum(weights @ mesh.vertices[corner] for corner in mesh.faces.T) / (4 * weights.sum())
-    # The margin is what a ball's underside alone would cover.
-    return balance(mesh.vertices, np.asarray(centre)) > 0.02
+    return votes > 0, float(areas[faces].sum() / areas.sum())
