@@ -1,6 +1,6 @@
 """The base of every group of settings: immutable, checked, and storable as JSON."""
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -16,6 +16,12 @@ _CHOICE_NAMES = {
     "auto": "Automatic",
     "drain": "Drain hole",
 }
+
+
+class Unset(NamedTuple):
+    """Annotates an optional number with the word for its having none."""
+
+    word: str
 
 
 class Settings(BaseModel):

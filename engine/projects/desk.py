@@ -26,6 +26,7 @@ class Step(NamedTuple):
     generation: int | None = None
     parents: tuple[Individual, ...] = ()
     draft: Draft | None = None
+    stroke: int | None = None
 
 
 class SavedDesk(NamedTuple):
@@ -85,6 +86,8 @@ class Desk:
         self._drafts = {draft.source.id: draft for draft in saved.drafts}
         self.undo, self.redo = [*map(Step, saved.undo)], [*map(Step, saved.redo)]
         self._before_drag: Draft | None = None
+        self.stroke = 0
+        """The last stroke of paint that counts. Breed keeps the run's recipe in step with it."""
 
     @property
     def genome(self) -> Genome | None:
@@ -125,6 +128,11 @@ class Desk:
         if before and before != self.draft_of(before.source):
             self._record(Step(draft=before))
 
+    def paint(self, stroke: int) -> None:
+        self.settle()
+        self._record(Step(stroke=self.stroke))
+        self.stroke = stroke
+
     def arrive(
         self,
         came_from: int | None,
@@ -145,7 +153,10 @@ class Desk:
         source, trail = (self.undo, self.redo) if is_undo else (self.redo, self.undo)
         source[:] = [each for each in source if each is not step]
         parents = tuple(self.parents.values())
-        trail.append(Step(came_from, parents, step.draft and self.draft_of(step.draft.source)))
+        draft = step.draft and self.draft_of(step.draft.source)
+        trail.append(Step(came_from, parents, draft, None if step.stroke is None else self.stroke))
+        if step.stroke is not None:
+            self.stroke = step.stroke
         if step.generation:
             self.parents = {parent.id: parent for parent in step.parents}
         if step.draft:

@@ -179,10 +179,13 @@ class Run:
     def breed(
         self, parents: Sequence[Individual], progress: Progress = unwatched, advancing: bool = True
     ) -> None:
-        """Breed from exactly `parents`; if not `advancing`, without counting a generation."""
-        if not parents:
-            raise UserError("Choose at least one parent first.")
+        """Breed from exactly `parents`; if not `advancing`, without counting a generation.
+
+        Then a gallery can also be filled from none, with new founders.
+        """
         search, population = self.prepare(progress), self.head.population
+        if not parents and (advancing or self.head.champion.fitness is not None):
+            raise UserError("Choose at least one parent first.")
         rng = random_stream(self.recipe.seed, "hand", len(self._archive.generations))
         origin: Origin = "hand" if advancing else "more"
         self._intervene(origin, parents, partial(search.breed, population, parents, rng), progress)

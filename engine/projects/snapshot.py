@@ -29,5 +29,13 @@ class Snapshot:
     notices: tuple[str, ...]
 
     @property
+    def gallery_parents(self) -> list[Individual]:
+        """Those that the present gallery was bred from: for a first one, the original or none."""
+        bred = next(each for each in reversed(self.timeline) if each.origin != "edit")
+        born = (each for each in self.head.individuals if each.birth_generation == bred.id)
+        keys = bred.chosen or sorted({key for each in born for key in each.parents})
+        return [self.family[key] for key in keys if key in self.family]
+
+    @property
     def solved(self) -> bool:
         return self.recipe.is_solved(self.head.champion.fitness)

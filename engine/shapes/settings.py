@@ -1,10 +1,10 @@
 """The settings of a breeding run and of an export."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from engine.settings import Settings
+from engine.settings import Settings, Unset
 
 Up = Literal["z", "y", "x", "-z", "-y", "-x"]
 Encoding = Literal["sculpt", "warp", "paper"]
@@ -192,7 +192,7 @@ class ExportOptions(Settings):
         title="Flat base",
         description="Cuts this share of the height off the bottom, so that it stands.",
     )
-    hollow: float | None = Field(
+    hollow: Annotated[float | None, Unset("Solid")] = Field(
         None,
         ge=0.2,
         le=100,

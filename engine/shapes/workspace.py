@@ -21,7 +21,8 @@ from engine.shapes.original import DEBRIS_SHARE, Original
 from engine.shapes.painting import Painted
 from engine.shapes.seed import DS_UNIT, TILE_FACES, Sampled, Seed
 from engine.shapes.settings import HIGHEST_RESOLUTION, Paint, Source, Variation
-from engine.shapes.solids.mesh import Field, Mesh, welded
+from engine.shapes.solids.corners import vertex_of_wedges
+from engine.shapes.solids.mesh import Field, Mesh, Points, welded
 from engine.shapes.solids.parts import Parts, parts_of, remove_parts
 from engine.shapes.solids.solid import Solid, in_voxels
 from engine.shapes.solids.surface import Surface, cubes_of, settle, surface_of
@@ -31,7 +32,8 @@ USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION = 64, 112
 EXACT = Detail(tolerance=8e-4, shortest=0.018, most_faces=MOST_TRIANGLES, is_exact=True)
 _FORM_EDGE, _RELIEF_EDGE = 0.1, 0.05
 """The longest in a tile."""
-_CREASE_BLUR = 0.028
+_CREASE_BLUR, _SLIGHT = 0.028, 0.02
+_EASEL_TILES, _EASEL_EDGE = 2, 0.04
 _SAMPLED_FACES = 300_000
 _ROOM = 0.97
 
@@ -138,6 +140,28 @@ class Workspace:
             return spread(sculpted, genomes, progress)
         self.seed.at(resolution, progress)
         return spread(sampled, genomes, progress)
+
+    def easel(self, genome: Genome, most_faces: int) -> tuple[Surface, Points]:
+        """A sculpture that is fine enough to paint on, and where its vertices are on the seed."""
+        canvas = self.canvas(_EASEL_TILES * most_faces, _EASEL_EDGE)
+        surface = Surface.of(Sculpture(canvas, Flow(genome, self.painted), UNSPLIT).finished())
+        return surface, canvas.vertices[vertex_of_wedges(canvas)]
+
+    def unlikeness(self, genome: Genome, parent: Genome, tile: Surface, most_faces: int) -> Points:
+        """For each vertex of the `tile` of `genome`, from 0 where `parent` is the same to 1."""
+        if self.sculpts:
+            flow = Flow(genome, self.painted)
+            canvas = self.canvas(most_faces, _RELIEF_EDGE if flow.has_relief else _FORM_EDGE)
+            before = Flow(parent, self.painted).moved(canvas.vertices[vertex_of_wedges(canvas)])
+            # What moved as a whole, such as a body on longer legs, has not changed.
+            apart = tile.vertices - before
+            away = np.linalg.norm(apart - np.median(apart, axis=0), axis=1)
+        else:
+            places = in_voxels(tile.vertices.astype(np.float64), USUAL_RESOLUTION).T
+            inside = self.shape(parent, USUAL_RESOLUTION).field > 0
+            depth = ndimage.distance_transform_edt(inside) - ndimage.distance_transform_edt(~inside)
+            away = np.abs(ndimage.map_coordinates(depth, places, order=1)) * 2 / USUAL_RESOLUTION
+        return np.asarray((away / max(np.quantile(away, 0.97), _SLIGHT)).clip(0, 1))
 
     def flattened(self, genome: Genome, progress: Progress = unwatched) -> tuple[Mesh, Source]:
         """Its solid as a seed in its own right, which forgets the network that made it."""

@@ -1,6 +1,6 @@
 """What can be made of the selected object: files, experiments, a new seed, a target for Grow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,25 +11,36 @@ from engine.automata.patterns import LONGEST_SOLID_SIDE
 from engine.automata.tasks.regeneration import Regeneration
 from engine.cppn.genome import Genome
 from engine.cppn.genome_file import write_genome
+from engine.evolution.population import Individual
 from engine.progress import Progress
-from engine.shapes.export import export_object
+from engine.shapes.export import export_object, export_plate, numbered
 from engine.shapes.pictures import write_still, write_turntable
 from engine.shapes.printing.printability import body_of
+from engine.shapes.workspace import Workspace
 from engine.studies import shape_experiments as experiments
 from engine.voxel_targets import ORGANISM_SIDE, voxelised
 from explorer.breed.findings import show_findings
 from explorer.breed.phenotype import BreedPhenotype
 from explorer.workbench import dialogs
-from explorer.workbench.exporter import GENOME_KINDS, Exporter
-from explorer.workbench.session import Session
+from explorer.workbench.exporter import GENOME_KINDS, Exporter, Writers
+from explorer.workbench.steering import Steering
 from widgets.common.controls import Actions, action
 
 _MESH_KINDS = {
     **{kind: [f".{kind.lower()}"] for kind in ("STL", "3MF", "OBJ", "PLY", "GLB")},
     "Voxels": [".npy"],
 }
+_KINDS_OF_SEVERAL = {
+    "STL, a file each": [".stl"],
+    "3MF, all on one plate": [".3mf"],
+    **{f"{kind}, a file each": _MESH_KINDS[kind] for kind in ("OBJ", "PLY", "GLB", "Voxels")},
+}
 _PICTURED_FACES = 1_000_000
 _COMPARED_GENERATIONS = 15
+
+
+def _short_name(individual: Individual) -> str:
+    return individual.label if individual.born else "original"
 
 
 class Uses(QObject):
@@ -38,19 +49,24 @@ class Uses(QObject):
     problem_made = Signal(object)
 
     def __init__(
-        self, owner: QWidget, exporter: Exporter, session: Session, phenotype: BreedPhenotype
+        self, owner: QWidget, exporter: Exporter, steering: Steering, phenotype: BreedPhenotype
     ) -> None:
         super().__init__(owner)
-        self._owner, self._exporter, self._session, self._phenotype = (
+        self._owner, self._exporter, self._phenotype = owner, exporter, phenotype
+        self._steering, self._session = steering, steering.session
+        self.mesh_action = action(
             owner,
-            exporter,
-            session,
-            phenotype,
+            "Objects that are ticked, or else the selected…",
+            self._export_ticked,
+            "Ctrl+E",
+            "printer-3d",
         )
-        self.mesh_action = action(owner, "Object…", self._export_mesh, "Ctrl+E", "printer-3d")
         self.mesh_action.setIconText("Export")
+        steering.changed.connect(self._name_what_is_exported)
         self.exports: Actions = [
             self.mesh_action,
+            action(owner, "Object that is selected…", self.export_selected),
+            action(owner, "Objects among the favourites…", self._export_favourites),
             action(owner, "Picture or turntable GIF…", self._export_picture),
             action(owner, "Genome…", self._export_genome),
         ]
@@ -62,15 +78,53 @@ class Uses(QObject):
             action(owner, "Compare evolvability…", self._evolvability),
         ]
 
-    def _export_mesh(self) -> None:
+    def export_selected(self) -> None:
+        if selected := self._steering.desk.selected:
+            self._export([selected])
+
+    def _export_ticked(self) -> None:
+        if ticked := list(self._steering.desk.parents.values()):
+            self._export(ticked)
+        else:
+            self.export_selected()
+
+    def _export_favourites(self) -> None:
+        if (now := self._session.snapshot) and now.favourites:
+            self._export([now.family[key] for key in now.favourites])
+        else:
+            self._steering.say("There are no favourites yet. The star makes one.")
+
+    def _name_what_is_exported(self) -> None:
+        desk = self._steering.desk
+        ticked = list(desk.parents.values()) or list(filter(None, [desk.selected]))
+        what = f"{len(ticked)} ticked" if len(ticked) > 1 else "".join(map(_short_name, ticked))
+        self.mesh_action.setIconText(f"Export {what}")
+        if desk.selected:
+            self._phenotype.printing.button.setText(f"Export {_short_name(desk.selected)}…")
+
+    def _export(self, individuals: Sequence[Individual]) -> None:
         workspace, options = self._phenotype.workspace, self._phenotype.printing.options()
+        # The last stroke of paint may not have reached the run yet.
+        workspace = Workspace(workspace.seed, workspace.variation, self._phenotype.brush.paint)
+        is_one = len(individuals) == 1
 
         def write(genome: Genome, path: Path, progress: Progress) -> str:
             exported = export_object(workspace, genome, options, path, progress)
             state = "watertight" if exported.watertight else "open, as the original is"
-            return " ".join([f"{exported.triangles:,} triangles, {state}.", *exported.notes])
+            facts = f"{exported.triangles:,} triangles, {state}." if is_one else f"Each is {state}."
+            return " ".join([facts, *exported.notes])
 
-        self._exporter.export("object", _MESH_KINDS, write)
+        def plan(genomes: Mapping[str, Genome], path: Path) -> Writers:
+            if not is_one and path.suffix.lower() == ".3mf":
+                return {
+                    path: lambda *job: " ".join(export_plate(workspace, genomes, options, *job))
+                }
+            paths = [path] if is_one else numbered(path, len(genomes))
+            return {p: partial(write, g) for p, g in zip(paths, genomes.values(), strict=True)}
+
+        title = "object" if is_one else f"{len(individuals)} objects"
+        kinds = _MESH_KINDS if is_one else _KINDS_OF_SEVERAL
+        self._exporter.export_each(title, kinds, individuals, plan)
 
     def _export_picture(self) -> None:
         workspace, options = self._phenotype.workspace, self._phenotype.printing.options()

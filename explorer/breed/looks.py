@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from engine.cppn.genome import Genome
 from engine.progress import Progress
+from engine.shapes.anatomy.regions import Coat
 from engine.shapes.printing.printability import (
     Empty,
     Printability,
@@ -15,6 +16,7 @@ from engine.shapes.printing.printability import (
     resolution_for,
 )
 from engine.shapes.settings import ExportOptions
+from engine.shapes.solids.mesh import Points
 from engine.shapes.solids.surface import Surface
 from engine.shapes.workspace import EXACT, Shape, Workspace
 from widgets.common.opengl import opengl
@@ -38,6 +40,8 @@ class Look(NamedTuple):
     """Its voxels, if it has any or they were asked for."""
     ghost: Surface | None = None
     check: Printability | None = None
+    easel: tuple[Points, Coat] | None = None
+    """While painting: where each vertex is on the seed, and its paint."""
 
 
 class Sitting(NamedTuple):
@@ -71,9 +75,18 @@ class Sitting(NamedTuple):
             shape.cubes if shape and self.as_cubes else surface, caption, shape, progress
         )
 
+    def to_paint(self, progress: Progress) -> Look:
+        workspace = self.workspace
+        surface, rest = workspace.easel(self.genome, self.tile_faces)
+        colours = workspace.seed.canvas.colours_at(workspace.painted.strokes, rest)
+        hint = "Brush, or click a part, a face or a bore. The right button turns it."
+        return Look(surface, hint, easel=(rest, colours))
+
     def sharp(self, progress: Progress) -> Look:
         workspace, genome, options = self.workspace, self.genome, self.options
-        is_own = workspace.sculpts and not (options.resolution or options.flat_base)
+        is_own = workspace.sculpts and not (
+            options.resolution or options.flat_base or options.hollow
+        )
         try:
             body = body_of(workspace, genome, options, progress, finished=not is_own)
         except Empty:

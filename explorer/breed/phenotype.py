@@ -1,30 +1,49 @@
 """The large view of the selected object: at once as in the gallery, then as exported."""
 
+import numpy as np
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.cppn.genome import Genome
+from engine.shapes.portrait import CLAY
 from engine.shapes.seed import Seed
 from engine.shapes.settings import Source
 from engine.shapes.workspace import Workspace
+from explorer.breed.brush import TINTS, Brush
 from explorer.breed.looks import Look, Sitting, large_faces, tile_faces
 from explorer.breed.printing import PrintPanel
+from explorer.workbench.steering import Steering
 from explorer.workbench.worker import Worker
 from widgets.common.controls import Caption, action, column, label, slider, tool_button
+from widgets.shapes.cubes import ALARM
+from widgets.shapes.figure import Tints
 from widgets.shapes.viewer import Viewer
 
 _SHARPEN_MILLISECONDS = 250
+_OVERHANG = (110, 120, 245)
+
+
+def _tints_of(look: Look) -> Tints | None:
+    """Its paint, or what is wrong with it as a print."""
+    if look.easel:
+        return TINTS[look.easel[1]]
+    if look.check and (look.check.thin.any() or look.check.overhang.any()):
+        faults = np.maximum(look.check.overhang, 2 * look.check.thin)
+        return np.array([CLAY, _OVERHANG, ALARM], np.uint8).take(faults, axis=0)
+    return None
 
 
 class BreedPhenotype(QWidget):
-    def __init__(self, quick: Worker, slow: Worker, breeder: Worker) -> None:
+    def __init__(self, quick: Worker, slow: Worker, steering: Steering) -> None:
         super().__init__()
-        self._quick, self._slow, self._breeder = quick, slow, breeder
+        self._quick, self._slow, self._breeder = quick, slow, steering.session.worker
         self.workspace = Workspace(Seed(None, Source()))
         self._genome: Genome | None = None
         self._parent: Genome | None = None
         self.look: Look | None = None
         self.viewer, self.measures, self.printing = Viewer(), Caption(), PrintPanel()
+        self.brush = Brush(self, self.viewer, steering, quick)
+        self.brush.changed.connect(self._refresh)
         self.cubes = action(self, "Voxel cubes", self._refresh, "Ctrl+U", "cube-outline", True)
         self.ghost = action(
             self, "Ghost of the original", self._refresh, "Ctrl+H", "ghost-outline", True
@@ -39,7 +58,7 @@ class BreedPhenotype(QWidget):
         self.printing.changed.connect(self._refresh)
         self._sharpener = QTimer(self, singleShot=True, interval=_SHARPEN_MILLISECONDS)
         self._sharpener.timeout.connect(self._sharpen)
-        layout = column(self.viewer, self.measures, grows=0)
+        layout = column(self.viewer, self.measures, self.brush.bar, grows=0)
         layout.setSpacing(2)
         self.setLayout(layout)
         self.buttons = [
@@ -61,6 +80,7 @@ class BreedPhenotype(QWidget):
             self._quick.cancel("shape")
             self._genome = None
         self.workspace = workspace
+        self.brush.use_workspace(workspace)
         self.ghost.setEnabled(workspace.original is not None)
         self._refresh()
 
@@ -72,7 +92,9 @@ class BreedPhenotype(QWidget):
     def _refresh(self) -> None:
         self._slow.cancel("sharpen")
         self._sharpener.stop()
-        if self._genome:
+        if self._genome and self.brush.use:
+            self._quick.submit(self._sitting().to_paint, self._show, key="shape", interrupt=False)
+        elif self._genome:
             self._quick.submit(self._sitting().quick, self._show, key="shape", interrupt=False)
             self._sharpener.start()
 
@@ -94,7 +116,11 @@ class BreedPhenotype(QWidget):
 
     def _show(self, look: Look) -> None:
         self.look = look
-        self.viewer.show_surface(look.surface, look.check.thin if look.check else None)
+        self.viewer.show_surface(look.surface, _tints_of(look))
+        if look.surface and look.easel:
+            self.brush.show_easel(look.surface, *look.easel)
+        else:
+            self.brush.leave_easel()
         self.viewer.show_ghost(look.ghost)
         self.measures.setText(look.caption)
         self.printing.show_check(look.check)

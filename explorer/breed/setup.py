@@ -13,7 +13,7 @@ from widgets.common.forms import SettingsForm
 
 _ENDS = {
     "strength": ("subtle", "wild"),
-    "texture": ("shape", "surface"),
+    "texture": ("few", "all"),
     "pull_back": ("parents", "original"),
 }
 
@@ -42,7 +42,7 @@ class BreedSetup(QWidget):
             Card("", "folder-open-outline", 28, self.file_wanted.emit, "Open a model"),
         ]
         self.variation = SettingsForm(
-            Variation, "strength", "texture", "pull_back", "mirror", ends=_ENDS
+            Variation, "strength", "texture", "pull_back", "mirror", "symmetry", ends=_ENDS
         )
         self.detail = SettingsForm(Variation, "resolution", "single_piece")
         self.up, self.unit = SettingsForm(Source, "up"), SettingsForm(Source, "unit")

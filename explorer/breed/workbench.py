@@ -6,6 +6,8 @@ from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTabWidget
 
 from engine.cppn.genome import Genome
@@ -15,6 +17,7 @@ from engine.projects.recipes import BreedRecipe
 from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
 from engine.shapes.breeding.encoding import encoding_of
+from engine.shapes.breeding.traits import changes
 from engine.shapes.portrait import CLAY, SEED_BLUE, portrait
 from engine.shapes.settings import Source, Variation
 from engine.shapes.solids.surface import Surface
@@ -24,6 +27,7 @@ from explorer.breed.looks import tile_faces
 from explorer.breed.phenotype import BreedPhenotype
 from explorer.breed.seeding import Seeding
 from explorer.breed.setup import BreedSetup
+from explorer.breed.trait_panel import TraitPanel
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.workbench import Workbench
 from widgets.common.controls import (
@@ -55,6 +59,13 @@ def _notes_on(workspace: Workspace, progress: Progress) -> list[str]:
     return [*seed.source.notes, *seed.notes(workspace.resolution)]
 
 
+def _caption_of(snapshot: Snapshot, individual: Individual) -> str:
+    if 0 < individual.born < snapshot.head.generation.number:
+        return "parent"
+    parent = snapshot.parent_of(individual)
+    return ", ".join(changes(parent.genome, individual.genome)) if parent else ""
+
+
 def _detail_of(workspace: Workspace) -> str:
     if workspace.sculpts and workspace.seed.solid:
         return f"{len(workspace.seed.solid.mesh.faces):,} triangles"
@@ -69,16 +80,17 @@ class BreedWorkbench(Workbench):
         super().__init__(banner)
         steering = self.steering
         self._on_show: tuple[object, ...] = ()
-        self._is_drawn = True
+        self._is_drawn, self._stroke = True, 0
         self.setup, self.gallery = BreedSetup(), Gallery()
-        self.phenotype = BreedPhenotype(self.views, self.background, self.session.worker)
+        self.phenotype = BreedPhenotype(self.views, self.background, steering)
+        self.traits = TraitPanel(steering)
         self._heading, self._title = Caption("heading"), Caption("heading")
         self.turn_action = action(
             self, "Keep turning", self._follow_turning, "Ctrl+T", "rotate-3d-variant", True
         )
         self.turn_action.setChecked(opengl() == "hardware")
         self.seeding = Seeding(self, self.begin, self.session, self.setup, self.phenotype, banner)
-        self.uses = Uses(self, self.exporter, self.session, self.phenotype)
+        self.uses = Uses(self, self.exporter, steering, self.phenotype)
         self.evolve_actions = [
             steering.breed_action,
             steering.more_action,
@@ -91,9 +103,10 @@ class BreedWorkbench(Workbench):
         self.tools = [
             *self.evolve_actions[:4],
             *(steering.undo_action, steering.redo_action, None),
-            *(self.uses.mesh_action, self.setup_action),
+            *(self.setup_action, self.uses.mesh_action),
         ]
         self.view_actions += [None, self.turn_action, self.phenotype.cubes, self.phenotype.ghost]
+        self.edit_actions += [None, *self.phenotype.brush.actions]
         self.export_actions[:0] = self.uses.exports
         self._lay_out()
         self._follow_turning()
@@ -102,8 +115,13 @@ class BreedWorkbench(Workbench):
         self._tabs_enlarged = False
         self.tabs.currentChanged.connect(self._share_height)
         self.gallery.inspected.connect(steering.inspect)
+        self.gallery.pointed.connect(self._show_unlikeness)
+        self.gallery.turned.connect(self.phenotype.viewer.look_from)
+        self.phenotype.viewer.turned.connect(self.gallery.look_from)
+        self.traits.pointed.connect(self.network.graph.light)
+        steering.changed.connect(self._follow_paint)
         self.gallery.toggled.connect(steering.toggle)
-        self.phenotype.printing.export_wanted.connect(self.uses.mesh_action.trigger)
+        self.phenotype.printing.export_wanted.connect(self.uses.export_selected)
         self.uses.seed_wanted.connect(
             lambda load: self.seeding.start_afresh(load, "Making a new seed")
         )
@@ -114,6 +132,7 @@ class BreedWorkbench(Workbench):
     def _lay_out(self) -> None:
         self.tabs = named(QTabWidget(), "Details")
         pages = {
+            "Traits": self.traits,
             "Lineage": self.family.lineage_page,
             "Network": widget_of(column(self.network, margin=6)),
             "Favourites": self.family.favourites_page,
@@ -168,6 +187,8 @@ class BreedWorkbench(Workbench):
 
     def show_recipe(self, snapshot: Snapshot) -> None:
         recipe = cast(BreedRecipe, snapshot.recipe)
+        self._stroke = recipe.paint.latest
+        self.phenotype.brush.begin(recipe.paint)
         self._use_workspace(snapshot)
         layout = self.phenotype.workspace.layout
         self.setup.show_recipe(recipe, layout.mirrored, layout.seeded)
@@ -177,7 +198,8 @@ class BreedWorkbench(Workbench):
 
     def show_run(self, snapshot: Snapshot) -> None:
         recipe, used = cast(BreedRecipe, snapshot.recipe), self.phenotype.workspace
-        if (recipe.variation, recipe.source) != (used.variation, used.seed.source):
+        in_use = used.variation, used.seed.source, used.painted.paint
+        if (recipe.variation, recipe.source, recipe.paint) != in_use:
             self._use_workspace(snapshot)
         workspace, head = self.phenotype.workspace, snapshot.head
         self._heading.setText(
@@ -189,14 +211,19 @@ class BreedWorkbench(Workbench):
             _detail_of(workspace),
         )
         self.status.facts.setText(" · ".join(facts))
-        wanted = (head.generation.id, workspace.resolution, workspace.single_piece)
+        wanted = (
+            head.generation.id,
+            workspace.resolution,
+            workspace.single_piece,
+            workspace.painted.strokes,
+        )
         if wanted != self._on_show:
             self._on_show = wanted
             self._fill_gallery(
                 workspace,
                 snapshot.family[PLACES] if workspace.original else None,
                 head.individuals,
-                head.generation.number,
+                [_caption_of(snapshot, individual) for individual in head.individuals],
             )
         if self.desk.selected:
             self.steering.select(self.desk.selected)
@@ -239,6 +266,12 @@ class BreedWorkbench(Workbench):
             self._clear_gallery()
             self.banner.say("Cancelled.", offer=("Draw the gallery", self._follow_run))
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.phenotype.brush.put_down()
+        else:
+            super().keyPressEvent(event)
+
     def release(self) -> None:
         super().release()
         self.gallery.release()
@@ -259,18 +292,16 @@ class BreedWorkbench(Workbench):
         workspace: Workspace,
         original: Individual | None,
         individuals: Sequence[Individual],
-        number: int,
+        captions: list[str],
     ) -> None:
-        captions = [
-            "original",
-            *("parent" if 0 < individual.born < number else "" for individual in individuals),
-        ]
         genomes = [individual.genome for individual in (original, *individuals) if individual]
 
         def arrive(surfaces: list[Surface]) -> None:
             self._is_drawn = True
             self.gallery.show_objects(
-                [original, *individuals], [None] * (original is None) + surfaces, captions
+                [original, *individuals],
+                [None] * (original is None) + surfaces,
+                ["original", *captions],
             )
 
         most_faces = tile_faces()
@@ -282,17 +313,35 @@ class BreedWorkbench(Workbench):
         self.views.submit(build, arrive, key="gallery", label="Drawing")
 
     def _adjust(self) -> None:
-        changes = {
+        settings = {
             "variation": self.setup.chosen_variation(),
             "printing": self.phenotype.printing.options(),
+            "paint": self.phenotype.brush.paint,
         }
         unit = self.setup.unit.values()
 
         def adjust(run: Run, progress: Progress) -> None:
             source = cast(BreedRecipe, run.recipe).source.changed(**unit)
-            run.adjust(run.recipe.changed(source=source, **changes))
+            run.adjust(run.recipe.changed(source=source, **settings))
 
         self.session.command(adjust)
+
+    def _follow_paint(self) -> None:
+        if self.session.snapshot and self.desk.stroke != self._stroke:
+            self._stroke = self.desk.stroke
+            self._adjust()
+
+    def _show_unlikeness(self, tile: int) -> None:
+        gallery, snapshot, workspace = self.gallery, self.session.snapshot, self.phenotype.workspace
+        if not (snapshot and self._is_drawn and tile < len(gallery.tiles)):
+            return
+        individual, surface, most = gallery.tiles[tile], gallery.surfaces[tile], tile_faces()
+        if individual and surface and (parent := snapshot.parent_of(individual)):
+            self.views.submit(
+                lambda _: workspace.unlikeness(individual.genome, parent.genome, surface, most),
+                lambda shares: gallery.light(tile, surface, shares),
+                key="unlikeness",
+            )
 
     def _share_height(self) -> None:
         """The network needs the larger share, as does Print in a low window."""

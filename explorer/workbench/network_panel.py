@@ -71,7 +71,7 @@ class NetworkPanel(QWidget):
 
     def toggle_silence(self, sources: Sequence[int]) -> None:
         if genome := self._steering.desk.genome:
-            self._replace_with(with_silence_toggled(genome, sources))
+            self._steering.replace_with(with_silence_toggled(genome, sources))
 
     def _compared_with(self) -> Genome | None:
         """An edited genome's parent is the individual it was made from."""
@@ -81,17 +81,13 @@ class NetworkPanel(QWidget):
         source = desk.selected if desk.is_edited else snapshot.parent_of(desk.selected)
         return source and source.genome
 
-    def _replace_with(self, genome: Genome) -> None:
-        self._steering.edit(genome)
-        self._steering.settle()
-
     def _prune(self) -> None:
         if genome := self._steering.desk.genome:
-            self._replace_with(genome.pruned())
+            self._steering.replace_with(genome.pruned())
 
     def _revert(self) -> None:
         if selected := self._steering.desk.selected:
-            self._replace_with(selected.genome)
+            self._steering.replace_with(selected.genome)
 
     def _pick(self) -> None:
         desk = self._steering.desk

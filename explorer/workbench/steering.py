@@ -89,17 +89,34 @@ class Steering(QObject):
         self.desk.settle()
         self._store()
 
+    def replace_with(self, genome: Genome) -> None:
+        """A whole edit at once."""
+        self.edit(genome)
+        self.settle()
+
+    def paint(self, stroke: int) -> None:
+        self.desk.paint(stroke)
+        self.changed.emit()
+
+    def say(self, text: str) -> None:
+        self._banner.say(text)
+
     def breed(self, advancing: bool = True) -> None:
+        """Another gallery with none ticked comes from the same parents as this one."""
         drafts = list(map(self.desk.draft_of, self.desk.parents.values()))
+        now = self.session.snapshot
+        is_redraw = bool(now and now.head.champion.fitness is None and not (drafts or advancing))
+        if now and is_redraw:
+            drafts = [Draft(each, each.genome) for each in now.gallery_parents]
 
         def move(run: Run, progress: Progress) -> None:
             parents = dict.fromkeys(run.as_edited(*draft, progress) for draft in drafts)
             run.breed(list(parents), progress, advancing)
 
         def arrive(came_from: int | None) -> None:
-            self.desk.arrive(came_from, () if advancing else self._chosen_last())
+            self.desk.arrive(came_from, () if advancing or is_redraw else self._chosen_last())
 
-        if drafts:
+        if drafts or is_redraw:
             self._move(move, "Breeding", arrive)
         else:
             self._banner.say("Choose one or more parents first: tick them, or press Space on each.")

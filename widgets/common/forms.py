@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 from superqt.utils import signals_blocked
 
-from engine.settings import Settings, in_words
+from engine.settings import Settings, Unset, in_words
 from widgets.common.controls import STRETCH, column, label, row, slider
 from widgets.common.keys import is_window_shortcut
 
@@ -137,7 +137,8 @@ class SettingsForm(QWidget):
         spin = QDoubleSpinBox(decimals=0 if whole else 1, singleStep=step)
         spin.setKeyboardTracking(False)
         spin.setRange(least - step * optional, _limit(field, "le"))
-        spin.setSpecialValueText("Automatic" if optional else "")
+        unset = next((rule.word for rule in field.metadata if isinstance(rule, Unset)), "Automatic")
+        spin.setSpecialValueText(unset if optional else "")
         spin.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
         spin.valueChanged.connect(self.edited)
 

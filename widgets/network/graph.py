@@ -2,6 +2,7 @@
 
 import html
 import math
+from collections.abc import Set
 from functools import cache
 
 import numpy as np
@@ -73,6 +74,9 @@ class NetworkGraph(QWidget):
         self._slots: dict[int, Slot] = {}
         self._links: dict[tuple[int, int], Link] = {}
         self._hovered: Gene | None = None
+        self.hides_unlinked = False
+        """Inputs and outputs, so that a small graph has room for those that count."""
+        self.lit: Set[int] = frozenset()
         self._zoom, self._pan = 1.0, QPointF()
         self._pressed_at = self._dragged_to = QPointF()
 
@@ -81,7 +85,9 @@ class NetworkGraph(QWidget):
         self.changes = difference(parent, genome) if parent and genome else NO_CHANGES
         if genome and genome != self.genome:
             self._slots = hidden_slots(genome, self._slots)
-            self._places, self._columns, self._rows = positions(genome, self._slots)
+            self._places, self._columns, self._rows = positions(
+                genome, self._slots, self.hides_unlinked
+            )
             self._nodes = {node.id: node for node in genome.nodes}
             self._links = {link[:2]: link for link in genome.links}
             self._vestigial = genome.vestigial_nodes()
@@ -99,6 +105,11 @@ class NetworkGraph(QWidget):
     def select(self, gene: Gene | None) -> None:
         self.selected = gene
         self.picked.emit(gene)
+        self.update()
+
+    def light(self, nodes: Set[int]) -> None:
+        """Those nodes and their links stand out, and the rest fade."""
+        self.lit = nodes
         self.update()
 
     def reset_view(self) -> None:
@@ -125,7 +136,11 @@ class NetworkGraph(QWidget):
     def _names(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         """Those down the left, and those down the right."""
         assert self.genome
-        return self.genome.inputs, self.genome.outputs
+        ends = [node for node in self._places if node < len(self.genome.outputs)]
+        inputs = tuple(self.genome.name_of(node) for node in ends if node < 0)
+        return inputs or ("",), tuple(self.genome.name_of(node) for node in ends if node >= 0) or (
+            "",
+        )
 
     def _along_links(self) -> NDArray[np.float64]:
         """Points of the Bézier of `_curve`, as shares of the way across and down."""
@@ -178,6 +193,8 @@ class NetworkGraph(QWidget):
         c = colours()
         if gene in (self.selected, self._hovered):
             return faded(c.text, 0.9 if gene == self.selected else 0.5)
+        if not self.lit.isdisjoint(gene if isinstance(gene, tuple) else [gene]):
+            return faded(c.changed, 0.9)
         if gene in self.changes.added:
             return faded(c.chosen, 0.9)
         return faded(c.changed, 0.8) if gene in self.changes.changed else None
@@ -189,6 +206,7 @@ class NetworkGraph(QWidget):
             painter.strokePath(path, QPen(emphasis, width + 2.5))
         elif (
             any(self.changes)
+            or self.lit
             or link.target in self._vestigial
             or (isinstance(self._hovered, int) and self._hovered not in link[:2])
         ):

@@ -47,14 +47,19 @@ def _row_of(genome: Genome, node: int, slots: Mapping[int, Slot]) -> float | Non
 
 
 def positions(
-    genome: Genome, slots: Mapping[int, Slot]
+    genome: Genome, slots: Mapping[int, Slot], hides_unlinked: bool = False
 ) -> tuple[dict[int, tuple[float, float]], int, int]:
     """Every node's place in the unit square, and the numbers of columns and rows."""
     # Rounded up, so that one node more or less seldom moves the others.
     columns = 2 * (max((column for column, _ in slots.values()), default=1) // 2) + 2
     rows = max(5, 2 * max((abs(row) for _, row in slots.values()), default=0) + 1)
-    inputs, outputs = len(genome.inputs), len(genome.outputs)
+    linked = {end for link in genome.links for end in link[:2]}
     places = {node: (column / columns, 0.5 + row / rows) for node, (column, row) in slots.items()}
-    places |= {-i - 1: (0.0, (i + 0.5) / inputs) for i in range(inputs)}
-    places |= {i: (1.0, (i + 0.5) / outputs) for i in range(outputs)}
-    return places, columns + 1, max(rows, inputs, outputs)
+    for x, ends in (
+        (0.0, range(-1, -1 - len(genome.inputs), -1)),
+        (1.0, range(len(genome.outputs))),
+    ):
+        shown = [node for node in ends if node in linked or not hides_unlinked]
+        places |= {node: (x, (place + 0.5) / len(shown)) for place, node in enumerate(shown)}
+        rows = max(rows, len(shown))
+    return places, columns + 1, rows

@@ -60,6 +60,11 @@ class Figure:
         _fill(self.actors[0], data, tints, None)
         self._empty_from(1)
 
+    def retint(self, tints: Tints) -> None:
+        """Of one that was last shown with tints. It is much quicker than showing it again."""
+        data = self.actors[0].mapper.GetInput()
+        data.point_data["tint"][:] = tints
+
     def clip(self, plane: object) -> None:
         """With a `vtkPlane`, or None."""
         self._plane = plane

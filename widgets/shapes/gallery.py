@@ -3,7 +3,9 @@
 import time
 from collections.abc import Collection, Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -16,22 +18,30 @@ from widgets.common.tiles import draw_tick
 from widgets.shapes.scene import Scene
 
 SIDE = 4
-_LOW_TILE = 100
-_DEGREES_A_SECOND = 24
+_LOW_TILE, _CAPTION_ROOM = 100, 0.09
+_PALE, _LIT = (214, 208, 198), (150, 60, 235)
+_DEGREES_A_SECOND, _RESTING_MILLISECONDS = 24, 180
 
 
 def _draw_caption(painter: QPainter, box: QRectF, caption: str) -> None:
     """In a low tile it runs up the side, where it is clear of the object."""
     painter.save()
     painter.setPen(QColor(colours().muted))
-    if box.height() < _LOW_TILE:
+    is_low = box.height() < _LOW_TILE
+    room = int(box.height() if is_low else box.width()) - 6
+    caption = painter.fontMetrics().elidedText(caption, Qt.TextElideMode.ElideRight, room)
+    if is_low:
         painter.translate(box.left() + 3, box.bottom())
         painter.rotate(-90)
         painter.drawText(
             QRectF(0, 0, box.height(), box.width()), Qt.AlignmentFlag.AlignHCenter, caption
         )
     else:
-        painter.drawText(box.adjusted(6, 3, 0, 0), caption)
+        painter.drawText(
+            box.adjusted(0, 0, 0, -1),
+            Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom,
+            caption,
+        )
     painter.restore()
 
 
@@ -65,6 +75,8 @@ class _Marks(QWidget):
 class Gallery(Scene):
     inspected = Signal(object)
     toggled = Signal(object)
+    pointed = Signal(int)
+    """The tile that the pointer has come to rest on."""
 
     def __init__(self) -> None:
         super().__init__("Gallery", (SIDE, SIDE))
@@ -79,6 +91,11 @@ class Gallery(Scene):
         self._turner = QTimer(self, interval=33)
         self._turner.timeout.connect(self._turn_on)
         self._turned_at = 0.0
+        self.surfaces: Sequence[Surface | None] = ()
+        self.pointed_tile: int | None = None
+        self._lit_tile: int | None = None
+        self._pointer = QTimer(self, singleShot=True, interval=_RESTING_MILLISECONDS)
+        self._pointer.timeout.connect(lambda: self.pointed.emit(self.pointed_tile))
         self.restyle()
 
     def show_objects(
@@ -87,15 +104,45 @@ class Gallery(Scene):
         surfaces: Sequence[Surface | None],
         captions: Sequence[str],
     ) -> None:
-        self.tiles, self.captions = tiles, captions
+        self.tiles, self.surfaces, self.captions = tiles, surfaces, captions
+        self._lit_tile = None
         for tile, figure in enumerate(self._figures):
             surface = surfaces[tile] if tile < len(surfaces) else None
             figure.show(surface)
             if surface:
-                self.frame(tile, *surface.framing())
+                centre, radius = surface.framing()
+                self.frame(
+                    tile, centre - (0, 0, _CAPTION_ROOM * radius), (1 + _CAPTION_ROOM) * radius
+                )
         self.redraw()
         self.plotter.repaint()  # before the large view, which would delay it
         self._marks.update()
+
+    def light(self, tile: int, surface: Surface, shares: NDArray[np.floating]) -> None:
+        """Tint each vertex of the tile that is pointed at by its share."""
+        if tile == self.pointed_tile and any(surface is each for each in self.surfaces):
+            self._lit_tile = tile
+            self._figures[tile].show(
+                surface, np.add(_PALE, shares[:, None] * np.subtract(_LIT, _PALE))
+            )
+            self.redraw()
+
+    def _point_at(self, tile: int | None) -> None:
+        if tile != self.pointed_tile:
+            self.pointed_tile = tile
+            (self._pointer.stop if tile is None else self._pointer.start)()
+            if (lit := self._lit_tile) is not None:
+                self._lit_tile = None
+                self._figures[lit].show(self.surfaces[lit])
+                self.redraw()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseMove:
+            is_free = event.buttons() == Qt.MouseButton.NoButton
+            self._point_at(self._tile_at(event.position()) if is_free else None)
+        elif event.type() == QEvent.Type.Leave:
+            self._point_at(None)
+        return super().eventFilter(watched, event)
 
     def skip_back_faces(self, skipping: bool) -> None:
         """Those of a closed object are never seen, and take much of the time in software."""
@@ -123,13 +170,13 @@ class Gallery(Scene):
         self._marks.setGeometry(self.rect())
         super().resizeEvent(event)
 
-    def _individual_at(self, position: QPointF) -> Individual | None:
-        return next(
-            (i for tile, i in enumerate(self.tiles) if self.box_of(tile).contains(position)), None
-        )
+    def _tile_at(self, position: QPointF) -> int | None:
+        tiles = range(len(self.tiles))
+        return next((tile for tile in tiles if self.box_of(tile).contains(position)), None)
 
     def clicked(self, event: QMouseEvent) -> None:
-        if individual := self._individual_at(event.position()):
+        tile = self._tile_at(event.position())
+        if tile is not None and (individual := self.tiles[tile]):
             self.inspected.emit(individual)
             if event.button() == Qt.MouseButton.LeftButton:
                 self.toggled.emit(individual)

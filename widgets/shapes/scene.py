@@ -3,7 +3,7 @@
 import numpy as np
 import pyvista as pv
 from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QRegion, QWheelEvent
 from PySide6.QtWidgets import QWidget
 from pyvistaqt import QtInteractor
@@ -21,6 +21,9 @@ _LIGHTS = (((-0.45, 0.6, 0.66), 0.82), ((0.75, -0.1, 0.65), 0.25), ((0.3, 0.5, -
 
 class Scene(QWidget):
     """Dragging or Shift+arrows turn every viewport together; the wheel, + and − zoom."""
+
+    turned = Signal(float, float)
+    """The azimuth and the elevation, after a person has turned it."""
 
     def __init__(self, name: str, shape: tuple[int, int] = (1, 1)) -> None:
         super().__init__()
@@ -41,6 +44,7 @@ class Scene(QWidget):
         self.plotter.setAcceptDrops(False)
         self.plotter.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plotter.installEventFilter(self)
+        self.plotter.setMouseTracking(True)
         self.setSizePolicy(self.plotter.sizePolicy())
         # As a window of its own, it spares the main one from being recreated for OpenGL and then
         # drawn through it, which in software costs 20 ms for every repaint of anything.
@@ -68,6 +72,14 @@ class Scene(QWidget):
         self.azimuth = (self.azimuth + across) % 360
         self._elevation = min(max(self._elevation + down, -89.0), 89.0)
         self.redraw()
+
+    def look_from(self, azimuth: float, elevation: float) -> None:
+        self.azimuth, self._elevation = azimuth, elevation
+        self.redraw()
+
+    def _turn_by_hand(self, across: float, down: float) -> None:
+        self.turn(across, down)
+        self.turned.emit(self.azimuth, self._elevation)
 
     def redraw(self) -> None:
         _, up, eye = view_axes(self.azimuth, self._elevation)
@@ -135,7 +147,7 @@ class Scene(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (direction := direction_of(event)) and is_shifted(event):
-            self.turn(15 * direction[0], 10 * direction[1])
+            self._turn_by_hand(15 * direction[0], 10 * direction[1])
         elif factor := zoom_of(event):
             self._zoom_by(factor)
         else:
@@ -162,5 +174,5 @@ class Scene(QWidget):
             self.setFocus()
         elif event.buttons() != Qt.MouseButton.NoButton:
             move, self._dragged_to = event.position() - self._dragged_to, event.position()
-            self.turn(-0.5 * move.x(), 0.5 * move.y())
+            self._turn_by_hand(-0.5 * move.x(), 0.5 * move.y())
         return True

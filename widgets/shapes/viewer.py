@@ -2,15 +2,15 @@
 
 import numpy as np
 import pyvista as pv
-from numpy.typing import NDArray
-from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 from vtkmodules.vtkCommonDataModel import vtkPlane
 
 from engine.shapes.portrait import CLAY, SEED_BLUE
 from engine.shapes.solids.mesh import Field
 from engine.shapes.solids.surface import Surface
-from widgets.shapes.cubes import ALARM, Cubes
+from widgets.shapes.cubes import Cubes
+from widgets.shapes.figure import Tints
 from widgets.shapes.scene import Scene
 
 
@@ -18,8 +18,15 @@ class Viewer(Scene):
     stabbed = Signal(object, object)
     """The two ends of a line of sight, in cells, as the right button is dragged over them."""
 
+    brushed = Signal(object)
+    """Such a line in the workspace, as the brush is dragged."""
+    lifted = Signal(bool)
+    """The brush has been, and whether that was only a click."""
+
     def __init__(self) -> None:
         super().__init__("3D view")
+        self.has_brush = False
+        self._brush_start: QPointF | None = None
         self._body, self._ghost = self.add_figure(0, CLAY), self.add_figure(0, SEED_BLUE, 0.25)
         self._section = self.add_figure(0, CLAY)
         self._section.actors[0].prop.lighting = False
@@ -28,12 +35,15 @@ class Viewer(Scene):
         self.restyle()
 
     def show_surface(
-        self, surface: Surface | None, thin: NDArray[np.bool_] | None = None, reframe: bool = True
+        self, surface: Surface | None, tints: Tints | None = None, reframe: bool = True
     ) -> None:
-        tints = None if thin is None or not thin.any() else np.where(thin[:, None], ALARM, CLAY)
         self._body.show(surface, tints)
         if surface and reframe:
             self.frame(0, *surface.framing())
+        self.redraw()
+
+    def retint(self, tints: Tints) -> None:
+        self._body.retint(tints)
         self.redraw()
 
     def show_ghost(self, surface: Surface | None) -> None:
@@ -80,8 +90,22 @@ class Viewer(Scene):
         self.renderers[0].SetUseOIT(False)
         self.show_ghost(cubes.missing)
 
+    def _brush(self, event: QMouseEvent) -> bool:
+        """The left button paints, and the others still turn."""
+        position, start = event.position(), self._brush_start
+        if event.buttons() == Qt.MouseButton.LeftButton:
+            self._brush_start = start or position
+            self.brushed.emit(self.line_of_sight(position))
+            return True
+        if start is not None:
+            self._brush_start = None
+            self.lifted.emit((position - start).manhattanLength() < 5)
+        return start is not None
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
+            if self.has_brush and self._brush(event):
+                return True
             self.is_stabbing = self.can_stab and event.buttons() == Qt.MouseButton.RightButton
             if self.is_stabbing:
                 ends = self.line_of_sight(event.position())

@@ -23,7 +23,7 @@ Coat = NDArray[np.uint8]
 _SIZE = 88
 _VOXEL = 2 / (_SIZE - 1)
 _AXIS = np.linspace(-1, 1, _SIZE)
-_COLOURS = {"erase": BARE, "keep": KEPT, "only": ONLY}
+COLOURS = {"erase": BARE, "keep": KEPT, "only": ONLY}
 _KEPT_FADE, _ONLY_FADE = 0.2, 0.12
 
 
@@ -60,7 +60,7 @@ class Canvas:
         return coat
 
     def _paint(self, coat: Coat, stroke: Stroke) -> None:
-        colour = _COLOURS[stroke.use]
+        colour = COLOURS[stroke.use]
         for dab in stroke.dabs:
             box = _box(np.subtract(dab, stroke.radius), np.add(dab, stroke.radius))
             x, y, z = np.ix_(*((_AXIS[span] - at) ** 2 for span, at in zip(box, dab, strict=True)))

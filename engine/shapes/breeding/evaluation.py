@@ -31,7 +31,7 @@ NO_DS = np.zeros((2, 2, 2), np.float32)
 _BLOCK = 256
 _DS_SLOT = 7
 _SAMPLES_PER_JOB = 2**19
-_CREASE_SOFTENING = 0.08
+CREASE_SOFTENING = 0.08
 """|x| is rounded off within about this of the mirror plane, where it would leave a crease."""
 
 
@@ -203,7 +203,7 @@ def interpolate(field: Field, places: Block, out: Block) -> None:
 def fill_inputs(places: Block, senses: Senses, slots: Block) -> None:
     """All but `ds` and the gates, for the (3, n) `places`."""
     mirrored = senses.mirrored
-    x, y, z, softening = places[0], places[1], places[2], f32(_CREASE_SOFTENING**2)
+    x, y, z, softening = places[0], places[1], places[2], f32(CREASE_SOFTENING**2)
     for i in range(len(x)):
         slots[0, i] = np.sqrt(x[i] * x[i] + softening) if mirrored else x[i]
     for i in range(len(x)):

@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.cppn.genome import Genome
 from engine.shapes.breeding.encoding import AXES, DISTANCE, DISTANCE_XY, SHAPE, Z
+from engine.shapes.breeding.evaluation import CREASE_SOFTENING
 from engine.shapes.breeding.groups import FORM, FRAME
 from engine.shapes.breeding.making import Card, Maker
 from engine.shapes.breeding.traits import scaled
@@ -71,6 +72,8 @@ def _sharpness(radius: float) -> float:
 def _blob(maker: Maker, name: str, centre: Place, radius: float, half: Place = (0, 0, 0)) -> None:
     """A spheroid that reaches `half` from its centre, whose height is above the floor."""
     middle, sharpness = np.add(centre, (0, 0, FLOOR)), _sharpness(radius)
+    softening = CREASE_SOFTENING * bool(middle[0])  # the mirrored x is rounded off
+    middle[0] = math.hypot(middle[0], softening)
     gain, length = sharpness / radius**2, math.hypot(*half)
     incoming = {maker.node("square", 0.0, {DISTANCE: 1.0}): -gain}
     incoming |= dict(zip(AXES, (2 * gain * middle).tolist(), strict=True))
@@ -80,7 +83,7 @@ def _blob(maker: Maker, name: str, centre: Place, radius: float, half: Place = (
             "square", -float(axis @ middle), dict(zip(AXES, axis.tolist(), strict=True))
         )
         incoming[along] = gain * (1 - (radius / length) ** 2)
-    bias = sharpness - gain * float(middle @ middle)
+    bias = sharpness - gain * (float(middle @ middle) + softening**2)
     maker.node("sigmoid", bias, incoming, {maker.genome.id_of(SHAPE): _PER_BLOB})
     maker.trait(name)
 
@@ -140,7 +143,7 @@ def _beast(maker: Maker) -> None:
     back, neck = legs + 0.7 * body, u(0.15, 0.3)
     _blob(maker, "body", (0, 0.08, back), body, (0, long, 0))
     for name, y in (("forelegs", 0.08 - 0.6 * long), ("hind legs", 0.08 + 0.6 * long)):
-        _blob(maker, name, (0.18, y, 0.3 * legs), u(0.07, 0.09), (0, 0, 0.9 * legs + 0.06))
+        _blob(maker, name, (0.16, y, 0.3 * legs), u(0.08, 0.1), (0, 0, 0.9 * legs + 0.06))
     _face(maker, (0, 0.02 - long, back + neck), head)
     _blob(maker, "tail", (0, 0.15 + long, back + 0.15), u(0.06, 0.09), (0, 0.12, u(0.1, 0.24)))
 
@@ -168,7 +171,7 @@ def _face(maker: Maker, centre: Place, radius: float, has_ears: bool = True) -> 
     u, (_, y, z) = maker.rng.uniform, centre
     _blob(maker, "head", centre, radius)
     _blob(maker, "snout", (0, y - radius, z - 0.04), u(0.06, 0.1), (0, u(0.1, 0.17), 0.02))
-    _blob(maker, "eyes", (0.58 * radius, y - 0.72 * radius, z + 0.4 * radius), 0.036)
+    _blob(maker, "eyes", (0.58 * radius, y - 0.72 * radius, z + 0.4 * radius), 0.05)
     if has_ears:
         half = (u(0.02, 0.1), 0.02, u(0.08, 0.2))
         _blob(

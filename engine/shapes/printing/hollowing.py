@@ -53,7 +53,7 @@ def hollowed(
     sizes = np.bincount(labels.ravel())[1:]
     is_large = sizes >= (sizes.max() if is_open else _SMALL_CAVITY * sizes.max())
     depth[np.append(False, ~is_large)[labels]] = -0.5
-    if is_open:
+    if is_open and bowl is None:
         _open_top(depth)
     for label in () if is_open else np.flatnonzero(is_large) + 1:
         _drain(depth, labels == label, max(1.5, _DRAIN_RADIUS * per_millimetre))
@@ -88,14 +88,14 @@ def _outside_of(mesh: Mesh, bowl: NDArray[np.bool_]) -> Mesh:
 
 
 def _open_top(depth: Field) -> None:
-    """The cavity's section runs straight up, from the last layer in which it is still wide."""
+    """Cut the lid off level, above the last layer in which the cavity is still wide."""
     areas = np.count_nonzero(depth > 0, axis=(0, 1))
     layers = np.flatnonzero(areas)
     upper = layers[-max(1, len(layers) // 12) :]
     last = upper[areas[upper] >= 0.6 * areas[upper].max()][-1]
     # Just under the lid the distance is the lid's, which would round the opening off.
     mouth = depth[:, :, max(0, last - 2) : last + 1].max(axis=2, keepdims=True)
-    np.maximum(depth[:, :, last:], mouth, out=depth[:, :, last:])
+    depth[:, :, last : last + 1], depth[:, :, last + 1 :] = mouth, np.abs(mouth)
 
 
 def _drain(depth: Field, cavity: NDArray[np.bool_], radius: float) -> None:

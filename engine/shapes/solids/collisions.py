@@ -5,7 +5,7 @@ The faces are sorted along a Z-order curve and halved evenly: node n has childre
 
 import math
 from itertools import combinations_with_replacement
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,6 +59,24 @@ def thin_faces(mesh: Mesh, thickness: float, progress: Progress = unwatched) -> 
         progress,
     )
     return _unsorted(found, order)
+
+
+@kernel
+def first_hit(vertices: NDArray[Any], faces: Faces, line: Points) -> tuple[int, Points]:
+    """The first face along a line between two points, or −1, and the weights of its corners."""
+    start, way = row(line, 0), minus(row(line, 1), row(line, 0))
+    hit, nearest, weights = -1, np.inf, np.zeros(3)
+    for face in range(len(faces)):
+        a = minus(row(vertices, faces[face, 0]), start)
+        b = minus(row(vertices, faces[face, 1]), start)
+        c = minus(row(vertices, faces[face, 2]), start)
+        u, v, w = dot(way, cross(b, c)), dot(way, cross(c, a)), dot(way, cross(a, b))
+        if (min(u, v, w) >= 0 or max(u, v, w) <= 0) and u + v + w != 0:
+            along = dot(a, cross(b, c)) / (u + v + w)
+            if along < nearest:
+                hit, nearest = face, along
+                weights[0], weights[1], weights[2] = u, v, w
+    return hit, weights / (weights.sum() or 1.0)
 
 
 def _unsorted(flags: Flags, order: NDArray[np.int64]) -> Flags:
