@@ -126,3 +126,15 @@ def healer(name="heart"):
         evolve(run, Limits(generations=40))
         assert run.solved
         return run.head.champion.genome, run.recipe.problem
+
+
+def bracket():
+    """A plate with a boss, in millimetres, with two upright bores and one across."""
+    from manifold3d import Manifold
+
+    body = Manifold.cube([80, 40, 12]) + Manifold.cube([26, 40, 34]).translate([27, 0, 0])
+    for x in (12, 68):
+        body -= Manifold.cylinder(20, 4, quality=32).translate([x, 20, -2])
+    body -= Manifold.cylinder(50, 6, quality=32).rotate([-90, 0, 0]).translate([40, -5, 22])
+    mesh = body.to_mesh()
+    return trimesh.Trimesh(mesh.vert_properties, mesh.tri_verts)

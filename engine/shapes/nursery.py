@@ -15,16 +15,15 @@ from engine.evolution.search import Search
 from engine.progress import Progress, stage
 from engine.shapes.breeding.encoding import FUNCTIONS, gates_of, is_mirrored
 from engine.shapes.breeding.groups import with_inferred_groups
-from engine.shapes.breeding.inheritance import tamed, with_pins_of, with_symmetry
-from engine.shapes.breeding.inventions import CREATURE, kind_of
-from engine.shapes.breeding.stages import memberships
-from engine.shapes.breeding.strain import SculptStrains, Strains
-from engine.shapes.breeding.variation import SCREEN, Parent, Variator
 from engine.shapes.screens import Glance, pose_of, sketch_of
+from engine.shapes.variation.inheritance import tamed, with_pins_of, with_symmetry
+from engine.shapes.variation.inventions import CREATURE, kind_of
+from engine.shapes.variation.strain import SculptStrains, Strains
+from engine.shapes.variation.variator import SCREEN, Parent, Variator
 from engine.shapes.workspace import Workspace
 from engine.threads import spread
 
-_ROUNDS, _STRICT_ROUNDS, _FEWEST_TRIES = 14, 3, 3
+_ROUNDS, _STRICT_ROUNDS, _FEWEST_TRIES = 12, 1, 2
 _STRAIN, _LEVEL = 2.4, 0.012
 _GROWTH = 1.03
 """How much more strained than its parent a child may be, once that is at the limit."""
@@ -32,7 +31,6 @@ _SAME_LOOK = 0.9
 """An IoU above which two forms are hard to tell apart, at the usual strength."""
 _REPLACED_RELIEFS = 0.1
 """The most of a gallery in which a parent's relief gives way to another."""
-_POINTS = 200
 
 
 class _Candidate(NamedTuple):
@@ -60,7 +58,7 @@ class ShapeNursery:
         self.inputs, self.outputs = self.layout.places, self.layout.outputs
         self.original, self._variation = workspace.original, workspace.variation
         kind = SculptStrains if workspace.sculpts else Strains
-        self._strains = kind(workspace.painted, workspace.is_round)
+        self._strains = kind(workspace.painted, workspace.is_round, workspace.region)
 
     def adopted(self, genome: Genome) -> Genome:
         self.layout.check(genome)
@@ -83,9 +81,7 @@ class ShapeNursery:
             self.layout, workspace.painted, variation, workspace.is_round, breeder, rng
         )
         gates = [gate for parent in parents for gate in gates_of(parent).values()]
-        gates += (
-            [workspace.painted.region] if workspace.sculpts and workspace.painted.region else []
-        )
+        gates += filter(None, [workspace.region])
         bases = [self._base(parent, gates) for parent in parents]
         sketches = [self._glance(base) for base in bases]
         prepared = [self._prepared(*each, rng) for each in zip(bases, sketches, strict=True)]
@@ -105,9 +101,7 @@ class ShapeNursery:
             replacing = turn < int(_REPLACED_RELIEFS * count) and reliefs > 1
             children[place] = child._replace(genome=variator.with_relief(parent, replacing))
         return [
-            child._replace(
-                genome=tamed(child.genome, bases[child.parents[0]], workspace.painted.region)
-            )
+            child._replace(genome=tamed(child.genome, bases[child.parents[0]], workspace.region))
             if parents
             else child
             for child in children
@@ -126,12 +120,7 @@ class ShapeNursery:
         return with_symmetry(genome, folds) if folds > 1 else genome
 
     def _prepared(self, genome: Genome, sketch: Glance, rng: random.Random) -> Parent:
-        points, painted = sketch.points(rng), self.workspace.painted
-        if self.workspace.sculpts and painted.region:
-            points = self.workspace.canvas().vertices
-            shares = memberships(painted.ramp(painted.region), points)
-            points = points[shares >= 0.5 * shares.max()]
-            points = points[:: 1 + len(points) // _POINTS].copy()
+        points = sketch.points(rng)
         if is_mirrored(genome):
             points[:, 0] = np.abs(points[:, 0])
         return Parent(genome, points)
@@ -175,8 +164,8 @@ class ShapeNursery:
             if len(passed) >= count:
                 break
             late = max(0, attempt - _STRICT_ROUNDS + 1)
-            slack, caution = 1 + 0.3 * strength + 0.25 * late, 0.85**late
-            same_look = 1 - (1 - _SAME_LOOK) * min(1, 0.2 + 1.6 * strength) * caution**2
+            slack, caution = 1 + 0.3 * strength + 0.15 * late, 0.92**late
+            same_look = 1 - (1 - _SAME_LOOK) * min(1, 0.2 + 1.6 * strength) * 0.6**late
             children = []
             for _ in range(max(_FEWEST_TRIES, count - len(passed))):
                 progress(len(passed) / count)
@@ -186,12 +175,10 @@ class ShapeNursery:
                     continue
                 stock, positions = self._inherited(prepared, turn - 1, variator, rng)
                 parent = prepared[positions[0]]
-                genome = strains.recentred(variator.reshaped(stock, caution), parent)
-                if attempt == _ROUNDS - 1 or (
-                    strains.sole_tilt(parent, genome) < _LEVEL * slack
-                    and strains.of(genome, parent.points)
-                    < max(_STRAIN * slack, inherited[positions[0]])
-                ):
+                bred = variator.reshaped(stock, caution)
+                limit = max(_STRAIN * slack, inherited[positions[0]])
+                genome = bred if attempt == _ROUNDS - 1 else strains.eased(bred, parent, limit)
+                if genome and strains.sole_tilt(parent, genome) < _LEVEL * slack:
                     children.append(Child(genome, positions))
             sketches = spread(self._glance, [child.genome for child in children])
             for child, sketch in zip(children, sketches, strict=True):

@@ -12,14 +12,16 @@ from engine.errors import UserError
 from engine.shapes.breeding.encoding import gates_of
 from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.groups import texture_nodes
-from engine.shapes.breeding.variation import SCREEN
+from engine.shapes.seed import HALF_SIZE
 from engine.shapes.solids.collisions import crossing_faces
 from engine.shapes.solids.mesh import Mesh, Points
+from engine.shapes.variation.inventions import CREATURE, kind_of
+from engine.shapes.variation.variator import SCREEN
 from engine.shapes.workspace import Workspace
 
 _SURFACE_POINTS = 192
-_REACH, _GRAZES = 1.25, 8
-_OVERLAP_PER_DISTANCE = 4.5
+_REACH, _GRAZES = 1.5, 8
+_OVERLAP_PER_DISTANCE = 3.6
 """About what a stout solid's IoU loses as its surface moves."""
 
 
@@ -49,10 +51,13 @@ class Sketch(NamedTuple):
     near_wall: bool
     rim: NDArray[np.bool_]
     """The full voxels that have an empty neighbour."""
+    is_creature: bool
 
     def overlap(self, other: Sketch) -> float:
         both = int(np.bitwise_count(self.bits & other.bits).sum())
-        return both / max(1, self.volume + other.volume - both)
+        overlap = both / max(1, self.volume + other.volume - both)
+        # An ear is a plain change to a creature, and a small share of it.
+        return overlap**3 if self.is_creature else overlap
 
     def is_sound(self, parent: Sketch | None, seed: Sketch | None, slack: float) -> bool:
         if self.near_wall and not (parent and parent.near_wall):
@@ -93,7 +98,15 @@ def sketch_of(workspace: Workspace, genome: Genome) -> Sketch:
     roughness = np.count_nonzero(rim) / max(1, volume) ** (2 / 3)
     near_wall = np.count_nonzero(inside[2:-2, 2:-2, 2:-2]) < volume
     bits = np.packbits(flat).view(np.uint64)
-    return Sketch(bits, volume, roughness, shape.large_parts, bool(near_wall), rim)
+    return Sketch(
+        bits,
+        volume,
+        roughness,
+        shape.large_parts,
+        bool(near_wall),
+        rim,
+        kind_of(genome) == CREATURE,
+    )
 
 
 class Pose(NamedTuple):
@@ -108,7 +121,9 @@ class Pose(NamedTuple):
 
     def overlap(self, other: Pose) -> float:
         apart = self.marks - other.marks
-        return 1 - _OVERLAP_PER_DISTANCE * math.sqrt(apart @ apart)
+        squares = np.einsum("ij,ij->i", apart, apart)
+        # By the fourth power, so that a plain change to one small part counts.
+        return 1 - _OVERLAP_PER_DISTANCE * math.sqrt(math.sqrt(squares @ squares / len(squares)))
 
     def is_sound(self, parent: Pose | None, seed: Pose | None, slack: float) -> bool:
         is_clear = self.crossings <= _GRAZES * slack + (parent.crossings if parent else 0)
@@ -123,14 +138,16 @@ class Pose(NamedTuple):
 
 
 def pose_of(workspace: Workspace, genome: Genome) -> Pose:
-    rest, normals = workspace.seed.sample
+    rest, normals = workspace.sample
     flow = Flow(genome.without(texture_nodes(genome)), workspace.painted)
     moved, crossings = flow.moved(rest), 0
     if gates_of(genome):
         coarse = workspace.seed.coarse
         crossings = int(crossing_faces(Mesh(flow.moved(coarse.vertices), coarse.faces)).sum())
-    centred = moved - moved.mean(axis=0)
-    centred *= np.sqrt(rest.var(axis=0).sum() * len(rest) / (centred**2).sum())  # as a tile is
+    centred = moved * HALF_SIZE * 1.5 / max(np.ptp(rest, axis=0).max(), 0.2)
+    if not workspace.painted.strokes:  # as a tile is; paint holds it in place
+        centred = moved - moved.mean(axis=0)
+        centred *= np.sqrt(rest.var(axis=0).sum() * len(rest) / (centred**2).sum())
     # Sliding along the surface shows much less than moving out of it.
-    marks = np.append(0.92 * np.einsum("ij,ij->i", centred, normals), 0.39 * centred)
-    return Pose(rest, marks / np.sqrt(len(rest)), float(np.abs(moved).max()), crossings)
+    marks = np.column_stack([0.92 * np.einsum("ij,ij->i", centred, normals), 0.39 * centred])
+    return Pose(rest, marks, float(np.abs(moved).max()), crossings)

@@ -144,13 +144,13 @@ class Seed:
 
     @cached_property
     def sample(self) -> Sample:
-        assert self.solid
-        mesh, rng = self.solid.mesh, np.random.default_rng(0)
+        return self.sampled(_SAMPLE)
+
+    def sampled(self, count: int) -> Sample:
+        mesh, rng = self.outline, np.random.default_rng(0)
         areas = np.cumsum(mesh.face_areas)
-        some = mesh.only(np.searchsorted(areas, (np.arange(_SAMPLE) + 0.5) / _SAMPLE * areas[-1]))
-        points = np.einsum(
-            "nk,nkj->nj", rng.dirichlet([1, 1, 1], _SAMPLE), mesh.vertices[some.faces]
-        )
+        some = mesh.only(np.searchsorted(areas, (np.arange(count) + 0.5) / count * areas[-1]))
+        points = np.einsum("nk,nkj->nj", rng.dirichlet([1, 1, 1], count), mesh.vertices[some.faces])
         ends = mesh.vertices[[*mesh.vertices.argmin(axis=0), *mesh.vertices.argmax(axis=0)]]
         normals = np.vstack([unit(some.vector_areas), -np.eye(3), np.eye(3)])
         return Sample(np.vstack([points, ends]), normals)

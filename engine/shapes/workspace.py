@@ -15,11 +15,11 @@ from engine.progress import Progress, stage, unwatched
 from engine.shapes.breeding.encoding import LEVEL, Layout
 from engine.shapes.breeding.evaluation import Program, probe, program_of, shape_output
 from engine.shapes.breeding.flow import Flow
+from engine.shapes.breeding.painting import Painted
 from engine.shapes.breeding.sculpting import UNSPLIT, Detail, Sculpture
 from engine.shapes.files.limits import MOST_TRIANGLES
 from engine.shapes.original import DEBRIS_SHARE, Original
-from engine.shapes.painting import Painted
-from engine.shapes.seed import DS_UNIT, TILE_FACES, Sampled, Seed
+from engine.shapes.seed import DS_UNIT, TILE_FACES, Sample, Sampled, Seed
 from engine.shapes.settings import HIGHEST_RESOLUTION, Paint, Source, Variation
 from engine.shapes.solids.corners import vertex_of_wedges
 from engine.shapes.solids.mesh import Field, Mesh, Points, welded
@@ -35,7 +35,7 @@ _FORM_EDGE, _RELIEF_EDGE = 0.1, 0.05
 _CREASE_BLUR, _SLIGHT = 0.028, 0.02
 _EASEL_TILES, _EASEL_EDGE = 2, 0.04
 _SAMPLED_FACES = 300_000
-_ROOM = 0.97
+_ROOM, _FREE_SAMPLE = 0.97, 240
 
 _Voxels = tuple[Field, Parts, NDArray[np.bool_], float]
 """A field, its parts, which of them to keep, and its reach."""
@@ -82,6 +82,24 @@ class Workspace:
             USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION
         )
         """For the gallery."""
+
+    @property
+    def region(self) -> str | None:
+        """The gate to which new traits are confined."""
+        return self.painted.region if self.sculpts else None
+
+    @cached_property
+    def sample(self) -> Sample:
+        """Of the surface that paint leaves free to change."""
+        if not self.painted.strokes:
+            return self.seed.sample
+        many = self.seed.sampled(_FREE_SAMPLE * 30)
+        is_free = self.painted.freedom_at(many.points) > 0.2
+        if not is_free.any():
+            raise UserError("The paint leaves nothing free to change. Erase some of it.")
+        places = np.flatnonzero(is_free)
+        places = places[:: 1 + len(places) // _FREE_SAMPLE]
+        return Sample(many.points[places], many.normals[places])
 
     @property
     def is_open(self) -> bool:

@@ -29,7 +29,7 @@ def _tints_of(look: Look) -> Tints | None:
         return TINTS[look.easel[1]]
     if look.check and (look.check.thin.any() or look.check.overhang.any()):
         faults = np.maximum(look.check.overhang, 2 * look.check.thin)
-        return np.array([CLAY, _OVERHANG, ALARM], np.uint8).take(faults, axis=0)
+        return np.asarray(np.array([CLAY, _OVERHANG, ALARM], np.uint8)[faults])
     return None
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from engine.errors import UserError
-from engine.shapes.painting import Painted
+from engine.shapes.breeding.painting import Painted
 from engine.shapes.settings import Paint, Stroke
 from engine.shapes.workspace import Workspace
 

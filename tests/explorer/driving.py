@@ -59,6 +59,15 @@ def drag(widget, start, *points):
     QTest.mouseRelease(widget, LEFT, pos=QPointF(points[-1]).toPoint())
 
 
+def pixel_of(scene, point):
+    """Where a 3D view shows a point of the workspace."""
+    renderer = scene.renderers[0]
+    renderer.SetWorldPoint(*point, 1)
+    renderer.WorldToDisplay()
+    (x, y, _), (width, height) = renderer.GetDisplayPoint(), renderer.GetSize()
+    return QPointF(x / width * scene.width(), (1 - y / height) * scene.height())
+
+
 def press(*keys):
     for key in keys:
         combination = shortcut_for(key)[0]

@@ -22,8 +22,8 @@ from engine.shapes.breeding import stages
 from engine.shapes.breeding.encoding import LENGTH, MOVES, POSES, RELIEF, TWIST, WIDEN, gates_of
 from engine.shapes.breeding.evaluation import NO_DS, Block, feeding, probe, program_of, senses_of
 from engine.shapes.breeding.groups import texture_nodes
+from engine.shapes.breeding.painting import Painted
 from engine.shapes.breeding.stages import NOTHING_KEPT, Current, Stage, memberships
-from engine.shapes.painting import Painted
 from engine.shapes.seed import DS_UNIT
 from engine.shapes.solids.mesh import Points
 from engine.threads import spread
@@ -129,7 +129,8 @@ class Flow:
     def _stand(self, is_pinned: bool) -> None:
         """Longer legs reach below the bed. Unless paint pins the rest, it rises to stand there."""
         legs, genome = self._seed.anatomy.parts.get(LEGS), self._genome
-        if legs and LEGS in self._rows and self._seed.floor is not None:
+        has_length = genome.id_of(LENGTH) in self._fed
+        if legs and has_length and LEGS in self._rows and self._seed.floor is not None:
             others = self._seed.anatomy.parts.keys() - {LEGS}
             keys = {key for key, name in gates_of(genome).items() if name in others}
             alone = genome.without({link.target for link in genome.links if link.source in keys})

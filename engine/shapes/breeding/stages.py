@@ -18,6 +18,8 @@ NOTHING_KEPT = np.zeros((1, 1, 1), np.float32)
 _BLOCK = 256
 _MOVE_FADE, _RELIEF_FADE, _POSE_FADE = 0.15, 0.02, 0.08
 """The heights over which vertical motion fades out toward a flat base."""
+_AXIS_FADE = 0.04
+"""Widening fades out toward the upright, where every angle meets."""
 _FASTEST, _DEEPEST_RELIEF = 50.0, 0.5
 """Limits on the outputs. A deeper relief would press facing walls together."""
 _MOST_GROWTH, _MOST_TWIST = 1.6, 50.0
@@ -180,7 +182,9 @@ def spin(stage: Stage, points: Points, gates: Block) -> None:
         count = _load(stage, points, gates, first, places, slots)
         _read(stage, places, slots, free)
         for i in range(count):
-            scale = math.exp(_within(slots[stage.outputs[0], i], f32(_MOST_GROWTH)) * free[i])
+            squared = places[0, i] ** 2 + places[1, i] ** 2
+            share = free[i] * squared / (squared + f32(_AXIS_FADE**2))
+            scale = math.exp(_within(slots[stage.outputs[0], i], f32(_MOST_GROWTH)) * share)
             angle = _within(slots[stage.outputs[1], i], f32(_MOST_TWIST)) * free[i]
             x, y = points[first + i, 0] * scale, points[first + i, 1] * scale
             cosine, sine = math.cos(angle), math.sin(angle)

@@ -5,10 +5,13 @@ A trait is a gene group. Its amount is in the weights of its links to the output
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from engine.cppn.genome import GeneGroup, Genome, Link
+import numpy as np
+
+from engine.cppn.genome import LINK_GENE, GeneGroup, Genome, Link
 from engine.shapes.breeding.encoding import (
     ANGLE,
     DISTANCE_XZ,
@@ -73,8 +76,16 @@ def with_amount(genome: Genome, group: GeneGroup, amount: float) -> Genome:
 
 
 def scaled(genome: Genome, group: GeneGroup, factor: float) -> Genome:
-    links = _out_links(genome, group)
-    return genome.with_genes(links=[link._replace(weight=link.weight * factor) for link in links])
+    return each_scaled(genome, {group: factor})
+
+
+def each_scaled(genome: Genome, factors: Mapping[GeneGroup, float]) -> Genome:
+    """In place in the packed genes, as a gallery does this hundreds of times."""
+    by_node = {node: factor for group, factor in factors.items() for node in group.nodes}
+    links = np.frombuffer(genome.link_genes, LINK_GENE).copy()
+    outgoing = links[: np.searchsorted(links["target"], len(genome.outputs))]
+    outgoing["weight"] *= [by_node.get(source, 1.0) for source in outgoing["source"].tolist()]
+    return replace(genome, link_genes=links.tobytes())
 
 
 def regrouped(genome: Genome, group: GeneGroup) -> Genome:

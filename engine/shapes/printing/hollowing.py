@@ -13,6 +13,7 @@ from engine.progress import Progress, stage
 from engine.shapes.settings import HIGHEST_RESOLUTION, Opening
 from engine.shapes.solids.mesh import Field, Mesh, unit
 from engine.shapes.solids.repair import Repaired, without
+from engine.shapes.solids.shells import shells_of
 from engine.shapes.solids.solid import Solid, in_voxels
 from engine.shapes.solids.surface import settle, surface_of
 
@@ -22,6 +23,7 @@ _DRAIN_RADIUS = 2.0
 """In millimetres."""
 _SMALL_CAVITY, _VESSEL = 0.03, 0.12
 """Shares of the largest cavity, and of all that a vessel's walls enclose."""
+_CRUMB = 0.01
 _IN_LAYERS = np.pad(ndimage.generate_binary_structure(2, 1)[..., None], ((0, 0), (0, 0), (1, 1)))
 
 
@@ -63,7 +65,17 @@ def hollowed(
     cavity = cavity._replace(vertices=cavity.vertices / scale + centre)
     way = "an open top" if is_open else "a drain hole"
     note = f"It is hollow, with {way} and a wall of {wall:g} mm wherever it was thicker."
-    return Repaired(without(solid, cavity), [note])
+    return Repaired(
+        _without_crumbs(without(solid, cavity), int(shells_of(solid).max()) + 1), [note]
+    )
+
+
+def _without_crumbs(mesh: Mesh, pieces: int) -> Mesh:
+    """Where a vessel's inner wall met its rim, bits can be left hanging. It keeps its `pieces`."""
+    shell = shells_of(mesh)
+    volumes = np.bincount(shell, mesh.cone_volumes(np.zeros(3)))
+    least = min(np.sort(volumes)[-pieces:][0], _CRUMB * volumes.max())
+    return mesh.only((volumes >= max(least, 0))[shell]).without_spare_vertices()
 
 
 def _bowl_of(inside: NDArray[np.bool_]) -> NDArray[np.bool_] | None:

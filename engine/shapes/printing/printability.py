@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.progress import Progress, stage, unwatched
-from engine.shapes.breeding.inventions import TURNED, kind_of
 from engine.shapes.breeding.sculpting import Detail
 from engine.shapes.printing.footing import FirstLayer, first_layer, overhanging
 from engine.shapes.printing.hollowing import hollowed
@@ -20,6 +19,7 @@ from engine.shapes.solids.repair import cut_below
 from engine.shapes.solids.shells import shells_of
 from engine.shapes.solids.simplifying import simplified
 from engine.shapes.solids.surface import Surface
+from engine.shapes.variation.inventions import TURNED, kind_of
 from engine.shapes.workspace import EXACT, Shape, Workspace
 
 USUAL_RESOLUTION = 160

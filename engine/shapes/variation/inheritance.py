@@ -8,11 +8,11 @@ from engine.shapes.breeding.encoding import TWIST, WIDEN, surface_output
 from engine.shapes.breeding.groups import FORM, FRAME, PART, TEXTURE, texture_nodes
 from engine.shapes.breeding.traits import (
     amount_of,
+    each_scaled,
     folds_of,
     gates_on,
     refolded,
     scaled,
-    with_amount,
     with_trait,
 )
 
@@ -39,36 +39,29 @@ def has_room_for_relief(genome: Genome) -> bool:
 
 
 def crossed(main: Genome, other: Genome, region: str | None, rng: random.Random) -> Genome:
-    """Every pinned trait of both, a relief if either has one, and some of the rest of each."""
+    """A relief if either has one, and some other traits of each. Those of both are blended."""
     ours, theirs = ({group.nodes: group for group in each.groups} for each in (main, other))
-    names, child = {group.name: group for group in main.groups}, main
+    names, free = {group.name: group for group in main.groups}, free_traits(main, region)
     is_built = any(group.role == FRAME for group in main.groups)
-    own = [g for g in free_traits(main, region) if g.nodes not in theirs and g.role != TEXTURE]
-    for group in [] if is_built else rng.sample(own, len(own))[1:]:
-        child = child if rng.random() < _PASSED_ON else child.without(set(group.nodes))
-    offered = free_traits(other, region)
-    is_first = True
+    own = [group for group in free if group.nodes not in theirs and group.role != TEXTURE]
+    lost = [g for g in rng.sample(own, len(own))[1:] if not is_built and rng.random() > _PASSED_ON]
+    child = main.without({node for group in lost for node in group.nodes})
+    offered, blends, is_first = free_traits(other, region), {}, True
     for group in rng.sample(offered, len(offered)):
         twin = ours.get(group.nodes) or names.get(group.name)
-        if twin and is_built and twin.nodes != group.nodes and twin.role != TEXTURE:
-            continue  # another's head would not sit on this body
-        if twin and twin in child.groups:
-            if twin in free_traits(main, region) and (
-                twin.nodes == group.nodes or twin.role == PART
-            ):
-                start, end = amount_of(main, twin), amount_of(other, group)
-                child = with_amount(child, twin, start + rng.uniform(0.3, 0.7) * (end - start))
+        if twin and twin not in lost:
+            if twin in free and (twin.nodes == group.nodes or twin.role == PART):
+                ratio = amount_of(other, group) / (amount_of(main, twin) or 1.0)
+                blends[twin] = 1 + rng.uniform(0.3, 0.7) * (ratio - 1)
             continue
         if group.role == TEXTURE:
-            reliefs = [each for each in child.groups if each.role == TEXTURE]
-            is_taken = not reliefs or (
-                is_first and has_room_for_relief(child) and rng.random() < 0.5
-            )
+            is_bare = not any(each.role == TEXTURE for each in child.groups)
+            is_taken = is_bare or (is_first and has_room_for_relief(child) and rng.random() < 0.5)
         else:
             is_taken = is_first or rng.random() < _PASSED_ON
         if is_taken:
             child, is_first = with_trait(child, other, group), False
-    return with_pins_of(child, other)
+    return each_scaled(child, blends)
 
 
 def with_pins_of(child: Genome, parent: Genome) -> Genome:
@@ -87,9 +80,8 @@ def with_pins_of(child: Genome, parent: Genome) -> Genome:
 
 
 def varied(genome: Genome, region: str | None, spread: float, rng: random.Random) -> Genome:
-    for group in free_traits(genome, region):
-        genome = scaled(genome, group, math.exp(rng.uniform(-spread, spread)))
-    return genome
+    free = free_traits(genome, region)
+    return each_scaled(genome, {group: math.exp(rng.uniform(-spread, spread)) for group in free})
 
 
 def with_room(genome: Genome, region: str | None, rng: random.Random) -> Genome:

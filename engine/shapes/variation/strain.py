@@ -1,39 +1,55 @@
 """How a child's form strains the seed, and the shift and scale that keep it in place."""
 
+import math
+
 import numpy as np
 
-from engine.cppn.genome import Genome, Link
+from engine.cppn.genome import GeneGroup, Genome, Link
+from engine.kernels import kernel
 from engine.shapes.breeding.encoding import AXES, TWIST, is_mirrored, warps_of
 from engine.shapes.breeding.evaluation import NO_DS, probe, program_of
 from engine.shapes.breeding.flow import Flow
-from engine.shapes.breeding.groups import PART, TEXTURE, nodes_of
-from engine.shapes.breeding.motifs import bulk_motion
-from engine.shapes.breeding.traits import folds_of
-from engine.shapes.breeding.variation import SCREEN, Parent
-from engine.shapes.painting import Painted
+from engine.shapes.breeding.groups import FORM, TEXTURE, nodes_of
+from engine.shapes.breeding.painting import Painted
+from engine.shapes.breeding.traits import each_scaled, folds_of
 from engine.shapes.seed import DS_UNIT, HALF_SIZE
 from engine.shapes.solids.mesh import Points
+from engine.shapes.solids.vectors import cross, dot, minus, row
+from engine.shapes.variation.inheritance import free_traits
+from engine.shapes.variation.motifs import bulk_motion
+from engine.shapes.variation.variator import SCREEN, Parent
 
 _STEP = 0.02
+_LEAST_SHARE, _LENIENCE = 0.45, 1.2
 
 
 class Strains:
     """For Warp, whose outputs say where each place is read from."""
 
-    def __init__(self, painted: Painted, is_round: bool) -> None:
+    def __init__(self, painted: Painted, is_round: bool, region: str | None) -> None:
         self._painted, self._seed, self._is_round = painted, painted.seed, is_round
+        self._region = region
 
     def of(self, genome: Genome, points: Points) -> float:
         """The greatest stretch or squeeze at `points`, as a ratio; infinite if it folds."""
         if not warps_of(genome):
             return 1.0
         steps = np.vstack([np.zeros(3), _STEP * np.eye(3)])
-        read = self._read_at(genome, (points[:, None] + steps).reshape(-1, 3)).reshape(-1, 4, 3)
-        jacobians = (read[:, 1:] - read[:, :1]) / _STEP
-        if not np.linalg.det(jacobians).min() > 0:
-            return np.inf
-        squares = np.linalg.eigvalsh(jacobians @ jacobians.transpose(0, 2, 1))
-        return float(np.sqrt(max(squares.max(), 1 / max(squares.min(), 1e-12))))
+        read = self._read_at(genome, (points[:, None] + steps).reshape(-1, 3))
+        return _worst_strain(np.ascontiguousarray(read), _STEP)
+
+    def eased(self, child: Genome, parent: Parent, limit: float) -> Genome | None:
+        """Within about that strain, and in place. Its inherited forms fade to make room for its new
+        ones. None if they cannot."""
+        strain = self.of(child, parent.points)
+        if strain > limit:
+            forms = [group for group in free_traits(child, self._region) if _strains(group)]
+            share = max(_LEAST_SHARE, 0.9 * np.log(limit) / np.log(strain))
+            is_old = {group.nodes for group in parent.genome.groups}.__contains__
+            child = each_scaled(child, {g: share if is_old(g.nodes) else share**0.6 for g in forms})
+            if self.of(child, parent.points) > _LENIENCE * limit:
+                return None
+        return self.recentred(child, parent)
 
     def sole_tilt(self, parent: Parent, child: Genome) -> float:
         """How far from level the child makes the parent's underside."""
@@ -86,12 +102,36 @@ class SculptStrains(Strains):
         return _less(genome, np.nan_to_num(shift), scale)
 
     def _read_at(self, genome: Genome, points: Points) -> Points:
-        """Without what strains it by design: parts, twists and patterns."""
-        exact = (
-            g for g in genome.groups if g.role in (PART, TEXTURE) or g.name == TWIST or folds_of(g)
-        )
-        smooth = genome.without({node for group in exact for node in group.nodes})
+        exact = {node for group in genome.groups if not _strains(group) for node in group.nodes}
+        smooth = genome.without(exact)
         return Flow(smooth, self._painted).moved(points)
+
+
+def _strains(group: GeneGroup) -> bool:
+    """Parts, twists and patterns do so by design, and have limits of their own."""
+    return group.role == FORM and group.name != TWIST and not folds_of(group)
+
+
+@kernel
+def _worst_strain(read: Points, step: float) -> float:
+    """Each point is followed by its three neighbours. JᵀJ's eigenvalues are a cubic's roots."""
+    worst = 1.0
+    for at in range(0, len(read), 4):
+        a, b = minus(row(read, at + 1), row(read, at)), minus(row(read, at + 2), row(read, at))
+        c = minus(row(read, at + 3), row(read, at))
+        volume = dot(a, cross(b, c)) / step**3
+        if not volume > 0:
+            return np.inf
+        mean = (dot(a, a) + dot(b, b) + dot(c, c)) / (3 * step**2)
+        ab, bc, ca = cross(a, b), cross(b, c), cross(c, a)
+        minors = (dot(ab, ab) + dot(bc, bc) + dot(ca, ca)) / step**4
+        spread = math.sqrt(max(mean**2 - minors / 3, 1e-18))
+        cosine = (volume**2 - mean * minors + 2 * mean**3) / (2 * spread**3)
+        angle = math.acos(min(max(cosine, -1.0), 1.0)) / 3
+        most = mean + 2 * spread * math.cos(angle)
+        least = mean + 2 * spread * math.cos(angle + 2 * math.pi / 3)
+        worst = max(worst, most, 1 / max(least, 1e-12))
+    return math.sqrt(worst)
 
 
 def _moves_of(genome: Genome) -> list[Link]:

@@ -26,11 +26,11 @@ from engine.shapes.breeding.encoding import (
     warps_of,
 )
 from engine.shapes.breeding.groups import TEXTURE
-from engine.shapes.breeding.inventions import kind_of
-from engine.shapes.breeding.making import Card, Maker, Weights
-from engine.shapes.breeding.motifs import twist
 from engine.shapes.breeding.traits import folds_of, gates_on
 from engine.shapes.seed import DS_UNIT
+from engine.shapes.variation.inventions import kind_of
+from engine.shapes.variation.making import Card, Maker, Weights
+from engine.shapes.variation.motifs import twist
 
 _COSINE = math.pi / 2
 """As a sine's bias. With it a pattern is the same on both sides of the front."""
@@ -61,7 +61,7 @@ def relief_cards(is_round: bool, mirrored: bool, in_voxels: bool, is_thin: bool)
     if in_voxels and is_thin:
         plays = {"corrugation": _corrugation}
     if in_voxels:
-        for name, least in (("piercings", 1.0), ("lattice", 0.4)):
+        for name, least in (("piercings", 1.0), ("lattice bars" if is_round else "lattice", 0.4)):
             plays[name] = partial(_holes, name=name, least=least, is_round=is_round)
     return [Card(name, 3.0 if name == "flutes" else 1.0, play) for name, play in plays.items()]
 
@@ -252,7 +252,7 @@ def _corrugation(maker: Maker) -> None:
 
 def _holes(maker: Maker, name: str, least: float, is_round: bool) -> None:
     """Where a sum of waves is above `least`. The top and the bottom stay whole."""
-    low, high = np.quantile(maker.points[:, 2], [0.14, 0.86]).tolist()
+    low, high = (maker.points[:, 2].min() + np.ptp(maker.points[:, 2]) * at for at in (0.2, 0.82))
     ends = {maker.node("relu", way * at, {Z: -way}): -14.0 for way, at in ((1, low), (-1, high))}
     if is_round:
         ends[maker.node("relu", 0.55 * _radius(maker), {DISTANCE_XY: -1.0})] = -20.0

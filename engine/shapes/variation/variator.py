@@ -10,32 +10,31 @@ import numpy as np
 
 from engine.cppn.genome import GeneGroup, Genome
 from engine.evolution.mutation import Breeder
-from engine.shapes.breeding.carving import carved
 from engine.shapes.breeding.encoding import Layout
 from engine.shapes.breeding.groups import PART, TEXTURE
-from engine.shapes.breeding.inheritance import (
+from engine.shapes.breeding.painting import Painted
+from engine.shapes.breeding.traits import pitch_of, repitched, scaled
+from engine.shapes.seed import THIN_WALL
+from engine.shapes.settings import Variation
+from engine.shapes.solids.mesh import Points
+from engine.shapes.variation.carving import carved
+from engine.shapes.variation.inheritance import (
     crossed,
     free_traits,
     has_room_for_relief,
     varied,
     with_room,
 )
-from engine.shapes.breeding.inventions import (
+from engine.shapes.variation.inventions import (
     CREATURE,
     TURNED,
     founder_cards,
     invention_cards,
     kind_of,
 )
-from engine.shapes.breeding.making import Card, Maker
-from engine.shapes.breeding.motifs import form_cards, part_cards
-from engine.shapes.breeding.ornaments import profile_cards, relief_cards
-from engine.shapes.breeding.stages import memberships
-from engine.shapes.breeding.traits import pitch_of, repitched, scaled
-from engine.shapes.painting import Painted
-from engine.shapes.seed import THIN_WALL
-from engine.shapes.settings import Variation
-from engine.shapes.solids.mesh import Points
+from engine.shapes.variation.making import Card, Maker
+from engine.shapes.variation.motifs import billow_cards, form_cards, part_cards
+from engine.shapes.variation.ornaments import profile_cards, relief_cards
 
 SCREEN = 32
 """The resolution at which candidates are tried."""
@@ -132,9 +131,13 @@ class Variator:
             lathed = [
                 c for c in profile_cards(False, True) if c.key in ("lobes", "facets", "tiers")
             ]
-            return cards + invention_cards(genome) + lathed * (kind == TURNED)
+            names = {group.name for group in genome.groups}
+            new = [card for card in invention_cards(genome) if card.key not in names]
+            return cards + new + lathed * (kind == TURNED)
         if self._is_round and layout.encoding != "warp":
             cards += profile_cards(sculpts, layout.mirrored)
+        if sculpts and not self._is_round:
+            cards += billow_cards(0.4 if self._painted.kept is None else 5.0)
         if layout.encoding != "paper":
             cards += form_cards(layout.mirrored, self._is_round, sculpts, len(self._parts) > 1)
         elif not self._is_round:
@@ -148,14 +151,11 @@ class Variator:
         seed, painted = self._seed, self._painted
         if not self._sculpts or self._is_round or (self._layout.mirrored and not seed.symmetric):
             return []
-        names = []
-        for name, part in seed.anatomy.parts.items():
-            points = np.vstack([limb.points for limb in part.limbs])
-            free = memberships(painted.ramp(self._region), points) if self._region else 1.0
-            if painted.kept is not None:
-                free = free * (1 - memberships(painted.kept, points))
-            names += [name] * bool(np.mean(free) > 0.6)
-        return names
+        return [
+            name
+            for name, part in seed.anatomy.parts.items()
+            if painted.freedom_at(np.vstack([limb.points for limb in part.limbs])).mean() > 0.5
+        ]
 
     def _retunings(self, groups: Sequence[GeneGroup]) -> list[Card]:
         def retune(maker: Maker, group: GeneGroup, factor: float) -> None:

@@ -17,10 +17,10 @@ from engine.shapes.breeding.encoding import (
 )
 from engine.shapes.breeding.evaluation import probe, program_of
 from engine.shapes.breeding.groups import TEXTURE, with_inferred_groups
-from engine.shapes.breeding.making import Maker
 from engine.shapes.breeding.traits import folds_of, with_trait
 from engine.shapes.seed import DS_UNIT, Seed
 from engine.shapes.solids.mesh import Points
+from engine.shapes.variation.making import Maker
 
 _SOURCES = (*AXES, *AXES, DISTANCE, DISTANCE_XY, DISTANCE_YZ, DISTANCE_XZ)
 _DISTANCE, _STEP, _RESOLUTION = 0.6, 0.02, 32

@@ -14,9 +14,9 @@ from engine.cppn.genome import Genome
 from engine.shapes.breeding.encoding import AXES, DISTANCE, DISTANCE_XY, SHAPE, Z
 from engine.shapes.breeding.evaluation import CREASE_SOFTENING
 from engine.shapes.breeding.groups import FORM, FRAME
-from engine.shapes.breeding.making import Card, Maker
 from engine.shapes.breeding.traits import scaled
 from engine.shapes.settings import Place
+from engine.shapes.variation.making import Card, Maker
 
 TURNED, CREATURE = "turned", "creature"
 FLOOR = -0.745
@@ -207,7 +207,7 @@ def invention_cards(genome: Genome) -> list[Card]:
         if group.role == FORM and not group.pinned:
             for way in (-1, 1):
                 play = partial(_resize, node=group.nodes[-1], way=way)
-                weight = 1.0 if way > 0 and group.name != "body" else 0.4
+                weight = 1.0 if way > 0 and group.name != "body" else 0.25
                 cards.append(Card(f"resize {group.name} {way}", weight, play))
     return cards
 

@@ -25,10 +25,10 @@ from engine.shapes.breeding.encoding import (
 )
 from engine.shapes.breeding.evaluation import NO_DS, probe, program_of
 from engine.shapes.breeding.groups import FORM, PART
-from engine.shapes.breeding.making import Card, Maker
 from engine.shapes.breeding.traits import amount_of, gates_on, scaled, with_amount
 from engine.shapes.seed import DS_UNIT, HALF_SIZE
 from engine.shapes.solids.mesh import Points
+from engine.shapes.variation.making import Card, Maker
 
 _DISTANCE = 0.075
 """How far a motif moves the surface at the usual strength."""
@@ -63,8 +63,13 @@ def form_cards(mirrored: bool, is_round: bool, sculpts: bool, has_parts: bool) -
             cards.append(Card(f"twist {way}", 0.7, partial(twist, angle=way * 1.2)))
     if not is_round:
         cards += [Card("waves", 0.9 * local, _waves), Card("lumps", 0.9 * local, _lumps)]
-        cards += [Card("plump", 0.6, _plump)] * sculpts
     return cards
+
+
+def billow_cards(weight: float) -> list[Card]:
+    """They swell the surface in place, so they show even where kept paint holds the form still."""
+    cards = [Card(f"billows {n}", weight / 2, partial(_billows, frequency=n)) for n in (7, 11, 16)]
+    return [Card("plump", weight, _plump), *cards]
 
 
 def part_cards(anatomy: Anatomy, mirrored: bool, names: list[str]) -> list[Card]:
@@ -191,6 +196,16 @@ def _plump(maker: Maker) -> None:
     maker.trait("plumpness")
 
 
+def _billows(maker: Maker, frequency: float) -> None:
+    depth = min(0.2 * maker.boldness, 0.25)
+    waves = [{axis: maker.rng.gauss(0, 1) for axis in AXES} for _ in range(2)]
+    for wave in waves:
+        along = {axis: frequency * each / math.hypot(*wave.values()) for axis, each in wave.items()}
+        maker.node("sin", maker.rng.uniform(-3, 3), along, {maker.genome.id_of(RELIEF): depth})
+    maker.node("identity", 1.0, {}, {maker.genome.id_of(RELIEF): 0.7 * depth})
+    maker.trait("billows")
+
+
 def _lumps(maker: Maker) -> None:
     """Nodes on random mixes of the inputs, which find what the other motifs cannot."""
     for output in warps_of(maker.genome):
@@ -226,5 +241,5 @@ def _finish(maker: Maker, name: str, emphasis: float = 1.0, most: float = 4.0) -
     size = math.sqrt(((moved.T - shift - scale * points) ** 2).sum(axis=1).mean()) + 1e-9
     extent = min(1.0, 1.3 * float(np.ptp(points, axis=0).max()) / (2 * HALF_SIZE))
     factor = min(maker.about(_DISTANCE * emphasis * extent) / size, most) * maker.boldness
-    # Warp's outputs say where a place is read from, not where it goes.
-    maker.genome = scaled(genome, group, factor if MOVES[0] in genome.outputs else -factor)
+    # Warp's outputs say where a place is read from, and what they spread out grows without bound.
+    maker.genome = scaled(genome, group, factor if MOVES[0] in genome.outputs else -0.75 * factor)

@@ -3,10 +3,14 @@
 import re
 from functools import cached_property
 
+import numpy as np
+from numpy.typing import NDArray
+
 from engine.errors import UserError
+from engine.shapes.breeding.stages import memberships
 from engine.shapes.seed import Seed
 from engine.shapes.settings import Paint
-from engine.shapes.solids.mesh import Field
+from engine.shapes.solids.mesh import Field, Points
 
 
 class Painted:
@@ -28,6 +32,13 @@ class Painted:
             number = self.paint.strokes[number - 1].after
         name = f"region {number}"
         return name if number and self._field_of(name) is not None else None
+
+    def freedom_at(self, points: Points) -> NDArray[np.float32]:
+        """From 0 where a child cannot change to 1."""
+        free = np.ones(len(points), np.float32)
+        if self.region:
+            free *= memberships(self.ramp(self.region), points)
+        return free if self.kept is None else free * (1 - memberships(self.kept, points))
 
     def is_region(self, gate: str) -> bool:
         return gate not in self.seed.anatomy.names

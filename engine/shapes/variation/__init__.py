@@ -1,0 +1,1 @@
+"""How a child is made: what it inherits, and the mutations that can be played on it."""
