@@ -24,7 +24,7 @@ from engine.shapes.workspace import Workspace
 from engine.threads import spread
 
 _ROUNDS, _STRICT_ROUNDS, _FEWEST_TRIES = 12, 1, 2
-_STRAIN, _LEVEL = 2.4, 0.012
+_STRAIN, _STRAIN_BESIDE_KEPT, _LEVEL = 2.4, 3.2, 0.012
 _GROWTH = 1.03
 """How much more strained than its parent a child may be, once that is at the limit."""
 _SAME_LOOK = 0.9
@@ -156,6 +156,7 @@ class ShapeNursery:
     ) -> list[_Candidate]:
         strength, strains = self._variation.strength, self._strains
         norm = self._glance(self.original) if self.original else None
+        usual = _STRAIN if self.workspace.painted.kept is None else _STRAIN_BESIDE_KEPT
         inherited = [_GROWTH * min(strains.of(*parent), 3 * _STRAIN) for parent in prepared]
         passed: list[_Candidate] = []
         spare: list[_Candidate] = []
@@ -176,7 +177,7 @@ class ShapeNursery:
                 stock, positions = self._inherited(prepared, turn - 1, variator, rng)
                 parent = prepared[positions[0]]
                 bred = variator.reshaped(stock, caution)
-                limit = max(_STRAIN * slack, inherited[positions[0]])
+                limit = max(usual * slack, inherited[positions[0]])
                 genome = bred if attempt == _ROUNDS - 1 else strains.eased(bred, parent, limit)
                 if genome and strains.sole_tilt(parent, genome) < _LEVEL * slack:
                     children.append(Child(genome, positions))

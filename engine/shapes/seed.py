@@ -164,6 +164,8 @@ class Seed:
     @property
     def coarse(self) -> Mesh:
         assert self.original
+        if len(self.outline.faces) <= _COARSE_FACES:
+            return self.outline
         return self.original.once("coarse", lambda: simplified(self.outline, _COARSE_FACES))
 
     @property

@@ -70,11 +70,12 @@ class Workspace:
         self.variation = variation = variation or Variation()
         seeded = seed.solid is not None
         self.single_piece = variation.single_piece or not seeded
-        self.is_round = seed.is_round if variation.symmetry is None else variation.symmetry > 1
+        encoding = seed.source.encoding if seeded else "paper"
+        is_round = seed.is_round and encoding != "paper"
+        self.is_round = is_round if variation.symmetry is None else variation.symmetry > 1
         """Whether children keep a symmetry about the upright."""
         is_alike = seed.symmetric and not self.is_round  # a mirror would forbid a twist
         mirror = is_alike if variation.mirror is None else variation.mirror
-        encoding = seed.source.encoding if seeded else "paper"
         self.sculpts = encoding == "sculpt"
         self.layout = Layout(seeded, encoding, mirror, seed.anatomy.names if self.sculpts else ())
         self.original = self.layout._replace(mirrored=False).replica() if seeded else None
@@ -148,7 +149,7 @@ class Workspace:
 
         def sculpted(genome: Genome) -> Surface:
             flow = Flow(genome, self.painted)
-            canvas = self.canvas(budget, _RELIEF_EDGE if flow.has_relief else _FORM_EDGE)
+            canvas = self._canvas_for(flow, budget)
             blur = flow.has_creases * _CREASE_BLUR * (TILE_FACES / budget) ** 0.5
             return Surface.of(Sculpture(canvas, flow, UNSPLIT).finished(blur))
 
@@ -161,7 +162,7 @@ class Workspace:
 
     def easel(self, genome: Genome, most_faces: int) -> tuple[Surface, Points]:
         """A sculpture that is fine enough to paint on, and where its vertices are on the seed."""
-        canvas = self.canvas(_EASEL_TILES * most_faces, _EASEL_EDGE)
+        canvas = self._canvas(_EASEL_TILES * most_faces, _EASEL_EDGE)
         surface = Surface.of(Sculpture(canvas, Flow(genome, self.painted), UNSPLIT).finished())
         return surface, canvas.vertices[vertex_of_wedges(canvas)]
 
@@ -169,7 +170,7 @@ class Workspace:
         """For each vertex of the `tile` of `genome`, from 0 where `parent` is the same to 1."""
         if self.sculpts:
             flow = Flow(genome, self.painted)
-            canvas = self.canvas(most_faces, _RELIEF_EDGE if flow.has_relief else _FORM_EDGE)
+            canvas = self._canvas_for(flow, most_faces)
             before = Flow(parent, self.painted).moved(canvas.vertices[vertex_of_wedges(canvas)])
             # What moved as a whole, such as a body on longer legs, has not changed.
             apart = tile.vertices - before
@@ -211,7 +212,10 @@ class Workspace:
             outline = ndimage.map_coordinates(ds, in_voxels(points, len(ds)).T, order=1)
         return np.reshape([slots[slot_of(genome, node)], outline], (2, 3, size, size))
 
-    def canvas(self, budget: int = TILE_FACES, edge: float = _RELIEF_EDGE) -> Mesh:
+    def _canvas_for(self, flow: Flow, budget: int) -> Mesh:
+        return self._canvas(budget, _RELIEF_EDGE if flow.is_intricate else _FORM_EDGE)
+
+    def _canvas(self, budget: int, edge: float) -> Mesh:
         """The seed split evenly, once, so that a tile need only move it."""
         model, original = self.model(), self.original
         assert original

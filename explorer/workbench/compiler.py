@@ -81,22 +81,29 @@ def _use_shapes() -> None:
     import numpy as np
 
     from engine.projects.examples import bred_example
+    from engine.projects.recipes import BreedRecipe
+    from engine.projects.run import Run
+    from engine.shapes.assets import assets_of
     from engine.shapes.nursery import nursery_of
     from engine.shapes.portrait import portrait
     from engine.shapes.printing.printability import inspect
     from engine.shapes.seed import Seed
     from engine.shapes.settings import ExportOptions
+    from engine.shapes.solids.collisions import first_hit
     from engine.shapes.solids.mesh import together
     from engine.shapes.sources import load_source
     from engine.shapes.workspace import Workspace
 
     with bred_example("vase", unwatched) as run:
         workspace, genome = nursery_of(run.prepare()).workspace, run.head.champion.genome
-    portrait(workspace.surfaces([genome], 32)[0], 32)
+    portrait(surface := workspace.surfaces([genome], 32)[0], 32)
     inspect(workspace, genome, ExportOptions())
-    # A hole and a cavity need kernels that no starter does.
     fox, source = load_source("fox")
     assert fox
+    with Run.start(BreedRecipe(seed=0, source=source), assets_of(fox)) as run:  # it has parts
+        run.advance()
+    first_hit(surface.vertices, surface.faces, np.eye(2, 3))
+    # A hole and a cavity need kernels that no starter does.
     cavity = fox.transformed(-0.05 * np.eye(3), fox.bounds.mean(axis=0))
     Seed(
         together([fox.only(slice(1, None)), cavity.flipped(np.ones(len(fox.faces), bool))]), source

@@ -184,7 +184,7 @@ def main():
         )
         draw = breed.gallery.plotter.grabFramebuffer
         show("drawing the gallery", duration(timed(lambda: (breed.gallery.turn(5), draw()), 9)))
-        breed.tabs.setCurrentIndex(1)
+        breed.tabs.setCurrentIndex(2)
         dragging(
             "a dragged weight to the drawn shape",
             breed,

@@ -136,7 +136,7 @@ def test_the_viewer(window, breed):
 
 
 def test_editing_a_shape(window, breed):
-    breed.tabs.setCurrentIndex(1)
+    breed.tabs.setCurrentIndex(2)
     network, volume = breed.network, breed.phenotype.look.surface.mesh.volume
     settle(window)
     click(network.graph, network.graph.centre_of(3))
@@ -301,7 +301,7 @@ def test_a_genome_of_another_encoding_brings_that_encoding(window, breed, tmp_pa
 
 
 def test_export_takes_a_number_that_is_still_being_typed(window, breed, answer, tmp_path):
-    breed.tabs.setCurrentIndex(1)
+    breed.tabs.setCurrentIndex(2)
     settle(window)
     click(breed.network.graph, breed.network.graph.centre_of(3))
     breed.network.editor.bias.box.setFocus()

@@ -77,7 +77,7 @@ def test_the_print_form_holds_still_whatever_the_verdict(window, breed, size):
     settle(window)
     before, check = places(window.centralWidget()), breed.phenotype.look.check
     worst = check._replace(
-        stands=False,
+        first_layer=check.first_layer._replace(is_balanced=False),
         thin=np.ones(1, bool),
         measures=check.measures._replace(size=(1, 1, 1), parts=3),
     )

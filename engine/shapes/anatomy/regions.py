@@ -24,7 +24,7 @@ _SIZE = 88
 _VOXEL = 2 / (_SIZE - 1)
 _AXIS = np.linspace(-1, 1, _SIZE)
 COLOURS = {"erase": BARE, "keep": KEPT, "only": ONLY}
-_KEPT_FADE, _ONLY_FADE = 0.14, 0.12
+_KEPT_FADE, _ONLY_FADE = 0.1, 0.12
 
 
 class Canvas:

@@ -1,1 +1,1 @@
-"""How a CPPN describes a solid, and how such a CPPN is varied."""
+"""How a CPPN describes a solid: its encodings, their evaluation, and its traits."""

@@ -63,6 +63,7 @@ class Flow:
         if moves := self._stage(*MOVES):
             self._follow(moves, _NO_NORMALS, np.vstack([self._seed.sample.points, _PROBES]))
         self.has_relief = bool(relief or texture_nodes(genome)) or self._senses.reads_angle
+        self.is_intricate = self.has_relief or bool(painted.strokes)
         self.has_creases = any(node.activation == "abs" for node in genome.nodes)
 
     @property

@@ -56,7 +56,7 @@ def hollowed(
     is_large = sizes >= (sizes.max() if is_open else _SMALL_CAVITY * sizes.max())
     depth[np.append(False, ~is_large)[labels]] = -0.5
     if is_open and bowl is None:
-        _open_top(depth)
+        _open_top(depth, wall * per_millimetre)
     for label in () if is_open else np.flatnonzero(is_large) + 1:
         _drain(depth, labels == label, max(1.5, _DRAIN_RADIUS * per_millimetre))
     settle(depth, 0.0)
@@ -99,15 +99,20 @@ def _outside_of(mesh: Mesh, bowl: NDArray[np.bool_]) -> Mesh:
     return mesh.only(~bowl[*voxels.T]).without_spare_vertices()
 
 
-def _open_top(depth: Field) -> None:
-    """Cut the lid off level, above the last layer in which the cavity is still wide."""
+def _open_top(depth: Field, wall: float) -> None:
+    """From the last layer in which it is still wide, the cavity runs straight up. Where the outside
+    narrows onto it, as a dome does, the top is cut off level."""
     areas = np.count_nonzero(depth > 0, axis=(0, 1))
     layers = np.flatnonzero(areas)
     upper = layers[-max(1, len(layers) // 12) :]
     last = upper[areas[upper] >= 0.6 * areas[upper].max()][-1]
     # Just under the lid the distance is the lid's, which would round the opening off.
     mouth = depth[:, :, max(0, last - 2) : last + 1].max(axis=2, keepdims=True)
-    depth[:, :, last : last + 1], depth[:, :, last + 1 :] = mouth, np.abs(mouth)
+    sections = np.count_nonzero(depth[:, :, last:] > -wall, axis=(0, 1))
+    rim = last + int((sections < 0.93 * sections[0]).argmax())
+    depth[:, :, last:] = mouth
+    if sections[rim - last]:
+        depth[:, :, rim:] = np.abs(mouth)
 
 
 def _drain(depth: Field, cavity: NDArray[np.bool_], radius: float) -> None:

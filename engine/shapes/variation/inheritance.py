@@ -123,8 +123,10 @@ def tamed(child: Genome, parent: Genome, region: str | None) -> Genome:
 
 
 def _depth_of(genome: Genome) -> float:
-    """Of its waves. Holes are cut by a rectifier, and may be of any depth."""
-    waves = texture_nodes(genome) - {node.id for node in genome.nodes if node.activation == "relu"}
+    """Of its waves. Holes are cut by a sigmoid, and may be of any depth."""
+    waves = texture_nodes(genome) - {
+        node.id for node in genome.nodes if node.activation == "sigmoid"
+    }
     output = surface_output(genome)
     return abs(sum(k.weight for k in genome.links if k.source in waves and k.target == output))
 

@@ -241,7 +241,8 @@ def _add_blob(maker: Maker, name: str) -> None:
     """On the top, the back or the flank."""
     points, u = maker.points - (0, 0, FLOOR), maker.rng.uniform
     top = points[points[:, 2].argmax()]
-    _, y, z = points[(points @ (0, 0.8, 1) - 2 * np.abs(points[:, 0])).argmax()]
+    trunk = points[points[:, 2] <= max(0.6 * top[2], points[:, 2].min())]
+    _, y, z = trunk[(trunk @ (0, 0.8, 1) - 2 * np.abs(trunk[:, 0])).argmax()]
     flank = points[(points @ (1, 0, 0.4)).argmax()]
     places: dict[str, tuple[Place, float, Place]] = {
         "horns": ((0.15, top[1] - 0.05, top[2] - 0.08), 0.055, (u(0.05, 0.2), -0.08, 0.2)),
@@ -260,6 +261,6 @@ def _resize(maker: Maker, node: int, way: int) -> None:
     [gene] = (each for each in genome.nodes if each.id == node)
     gain = -min(link.weight for link in genome.links if link[:2] == (group.nodes[0], node))
     sharpness = _sharpness(1 / (0.02 * gain))
-    growth = (0.7 if way > 0 else -0.35) * maker.about(maker.boldness**0.7) * sharpness
+    growth = (0.5 if way > 0 else -0.3) * maker.about(maker.boldness**0.7) * sharpness
     resized = genome.with_genes([gene._replace(bias=gene.bias + growth)])
-    maker.genome = scaled(resized, group, 1.3 if way > 0 else 0.74)
+    maker.genome = scaled(resized, group, 1.45 if way > 0 else 0.65)

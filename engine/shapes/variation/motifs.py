@@ -30,6 +30,7 @@ from engine.shapes.seed import DS_UNIT, HALF_SIZE
 from engine.shapes.solids.mesh import Points
 from engine.shapes.variation.making import Card, Maker
 
+SWELLINGS = _PLUMPNESS, _BILLOWS, _STOUT, _LEAN = "plumpness", "billows", "stout body", "lean body"
 _DISTANCE = 0.075
 """How far a motif moves the surface at the usual strength."""
 _PLACES = (("inner", "outer"), ("front", "rear"), ("low", "high"))
@@ -188,12 +189,12 @@ def _girth(maker: Maker, way: int) -> None:
     """Of the body alone."""
     depth = way * maker.about(0.5 if way > 0 else 0.25) * min(maker.boldness, 1.0)
     maker.node("identity", 1.0, {}, {maker.genome.id_of(RELIEF): depth})
-    maker.trait("stout body" if way > 0 else "lean body", FORM, BODY)
+    maker.trait(_STOUT if way > 0 else _LEAN, FORM, BODY)
 
 
 def _plump(maker: Maker) -> None:
     maker.node("identity", 1.0, {}, {maker.genome.id_of(RELIEF): min(0.33 * maker.boldness, 0.5)})
-    maker.trait("plumpness")
+    maker.trait(_PLUMPNESS)
 
 
 def _billows(maker: Maker, frequency: float) -> None:
@@ -203,7 +204,7 @@ def _billows(maker: Maker, frequency: float) -> None:
         along = {axis: frequency * each / math.hypot(*wave.values()) for axis, each in wave.items()}
         maker.node("sin", maker.rng.uniform(-3, 3), along, {maker.genome.id_of(RELIEF): depth})
     maker.node("identity", 1.0, {}, {maker.genome.id_of(RELIEF): 0.7 * depth})
-    maker.trait("billows")
+    maker.trait(_BILLOWS)
 
 
 def _lumps(maker: Maker) -> None:

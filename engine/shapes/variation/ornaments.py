@@ -36,6 +36,7 @@ _COSINE = math.pi / 2
 """As a sine's bias. With it a pattern is the same on both sides of the front."""
 _FEW, _MANY = (3, 4, 5, 5, 6), (8, 10, 12, 12, 14, 16)
 _FREQUENCY = 36.0
+_STEEP = 3.0
 _HEIGHTS = ("low ", "", "high ")
 
 
@@ -60,6 +61,8 @@ def relief_cards(is_round: bool, mirrored: bool, in_voxels: bool, is_thin: bool)
         plays = {name: partial(_ribs, name=name) for name in names}
     if in_voxels and is_thin:
         plays = {"corrugation": _corrugation}
+    if in_voxels and not is_round:
+        plays.pop("scales", None)  # too fine for them
     if in_voxels:
         for name, least in (("piercings", 1.0), ("lattice bars" if is_round else "lattice", 0.4)):
             plays[name] = partial(_holes, name=name, least=least, is_round=is_round)
@@ -253,9 +256,10 @@ def _corrugation(maker: Maker) -> None:
 def _holes(maker: Maker, name: str, least: float, is_round: bool) -> None:
     """Where a sum of waves is above `least`. The top and the bottom stay whole."""
     low, high = (maker.points[:, 2].min() + np.ptp(maker.points[:, 2]) * at for at in (0.2, 0.82))
-    ends = {maker.node("relu", way * at, {Z: -way}): -14.0 for way, at in ((1, low), (-1, high))}
+    ends = {maker.node("sigmoid", 30 * low, {Z: -30}): -3 * _STEEP}
+    ends[maker.node("sigmoid", -30 * high, {Z: 30})] = -3 * _STEEP
     if is_round:
-        ends[maker.node("relu", 0.55 * _radius(maker), {DISTANCE_XY: -1.0})] = -20.0
+        ends[maker.node("sigmoid", 16 * _radius(maker), {DISTANCE_XY: -30})] = -3 * _STEEP
         folds = _folds(maker, (6, 7, 8))
         rise, name = maker.about(0.75 * folds / _radius(maker)), f"{folds} {name}"
         waves = [_wave(maker, folds, way * rise) for way in (-1, 1)]
@@ -263,6 +267,6 @@ def _holes(maker: Maker, name: str, least: float, is_round: bool) -> None:
         thinnest = AXES[int(maker.spread.argmin())]
         axes = [axis for axis in AXES if axis != thinnest or least < 1]
         waves = [maker.node("sin", _COSINE, {axis: 24.0}) for axis in axes]
-    holes = maker.node("relu", -least, dict.fromkeys(waves, 1.0) | ends)
-    maker.feed(holes, {maker.genome.id_of(SHAPE): -5.0})
+    holes = maker.node("sigmoid", -_STEEP * (least + 0.5), dict.fromkeys(waves, _STEEP) | ends)
+    maker.feed(holes, {maker.genome.id_of(SHAPE): -4.0})
     maker.trait(name, TEXTURE)

@@ -16,7 +16,7 @@ from engine.shapes.seed import DS_UNIT, HALF_SIZE
 from engine.shapes.solids.mesh import Points
 from engine.shapes.solids.vectors import cross, dot, minus, row
 from engine.shapes.variation.inheritance import free_traits
-from engine.shapes.variation.motifs import bulk_motion
+from engine.shapes.variation.motifs import SWELLINGS, bulk_motion
 from engine.shapes.variation.variator import SCREEN, Parent
 
 _STEP = 0.02
@@ -108,8 +108,8 @@ class SculptStrains(Strains):
 
 
 def _strains(group: GeneGroup) -> bool:
-    """Parts, twists and patterns do so by design, and have limits of their own."""
-    return group.role == FORM and group.name != TWIST and not folds_of(group)
+    """Parts, twists, swellings and patterns do so by design, and have limits of their own."""
+    return group.role == FORM and group.name not in (TWIST, *SWELLINGS) and not folds_of(group)
 
 
 @kernel

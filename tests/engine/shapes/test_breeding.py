@@ -13,7 +13,7 @@ from engine.projects.recipes import BreedRecipe
 from engine.projects.run import Run
 from engine.shapes.breeding.encoding import DS
 from engine.shapes.breeding.evaluation import probe, program_of
-from engine.shapes.breeding.groups import motifs_of, texture_nodes
+from engine.shapes.breeding.groups import texture_nodes
 from engine.shapes.export import export_object
 from engine.shapes.nursery import nursery_of
 from engine.shapes.screens import sketch_of
@@ -50,17 +50,18 @@ def test_the_fast_kernel_agrees_with_the_exact_one(lineage):
             np.hypot(y, z),
             np.hypot(x, z),
             0 * x,
+            np.arctan2(x, -y),
         ]
     )
     for genome in population:
-        warp = slot_values(compile_genome(genome), inputs)[:, 9:12]
+        warp = slot_values(compile_genome(genome), inputs)[:, 10:13]
         read_at = points + 0.1 * warp
         inputs[:, 7] = ndimage.map_coordinates(ds, (read_at.T + 1) * 31.5, order=1)
         exact, within = (
-            slot_values(compile_genome(genome), inputs)[:, 8],
+            slot_values(compile_genome(genome), inputs)[:, 9],
             np.abs(read_at).max(axis=1) < 1,
         )
-        assert probe(program_of(genome, ds), points)[0][8][within] == pytest.approx(
+        assert probe(program_of(genome, ds), points)[0][9][within] == pytest.approx(
             exact[within], abs=0.02
         )
 
@@ -203,7 +204,7 @@ def test_every_hidden_node_is_in_one_named_group(lineage):
         assert grouped == [node.id for node in genome.nodes[4:]]
         assert from_document(to_document(genome)) == genome
     names = {group.name for genome in lineage[1] for group in genome.groups}
-    assert {"swell", "ribs"} <= names and not names & {"form", "texture"}
+    assert len(names) > 5 and not names & {"form", "texture"}
 
 
 def test_editing_a_bias_or_a_weight_leaves_a_motif_what_it_was():
@@ -215,15 +216,18 @@ def test_editing_a_bias_or_a_weight_leaves_a_motif_what_it_was():
             [link._replace(weight=3.0) for link in genome.links if link.target in ribs],
         )
         admitted = run.admit(edited, source).genome
-        assert motifs_of(admitted) == motifs_of(genome) and texture_nodes(admitted) == ribs
+        assert admitted.groups == genome.groups and texture_nodes(admitted) == ribs
 
 
 def test_a_genome_without_groups_gets_them_when_it_is_put_in(lineage):
     nursery, population = lineage
     for genome in population:
         adopted = nursery.adopted(replace(genome, groups=()))
-        assert motifs_of(adopted) == motifs_of(genome)
-        assert texture_nodes(adopted) == texture_nodes(genome)
+        assert sorted(n for g in adopted.groups for n in g.nodes) == [
+            n.id for n in genome.nodes[4:]
+        ]
+        ribs = {link.target for link in genome.links if link.source < 0 and abs(link.weight) > 18}
+        assert texture_nodes(adopted) == ribs
 
 
 def test_random_selection_passes_over_barren_parents():

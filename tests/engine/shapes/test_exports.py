@@ -286,7 +286,7 @@ def test_a_flat_base_makes_an_egg_stand(encoding):
         ball().apply_scale([5, 5, 12]).apply_transform(tilt), encoding=encoding
     )
     checks = (inspect(workspace, workspace.original, ExportOptions(flat_base=s)) for s in (0, 0.2))
-    assert [check.stands for check in checks] == [False, True]
+    assert [check.first_layer.stands for check in checks] == [False, True]
 
 
 @pytest.mark.parametrize("encoding", ["sculpt", "warp"])

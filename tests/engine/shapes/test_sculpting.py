@@ -73,15 +73,17 @@ def test_no_child_passes_through_itself_or_leaves_its_base(pipes):
     st.integers(0, 2),
 )
 def test_no_smooth_edit_folds_space(pipes, function, weight, gain, output):
-    genome = STILL.with_genes([Node(9, function)], [Link(X, 9, weight), Link(9, output, gain)])
+    genome = STILL.with_genes([Node(19, function)], [Link(X, 19, weight), Link(19, output, gain)])
     line = np.linspace([-0.4, 0, 0.3], [0.4, 0, 0.3], 200)
-    assert np.diff(Flow(genome, pipes[0].seed).moved(line)[:, 0]).min() > -1e-6
+    assert np.diff(Flow(genome, pipes[0].painted).moved(line)[:, 0]).min() > -1e-6
 
 
 @pytest.mark.parametrize("function", ACTIVATIONS)
 def test_any_function_gives_a_closed_and_finite_object(function):
     workspace = Workspace(Seed(mesh_of(ball(detail=1)), Source()))
-    genome = STILL.with_genes([Node(9, function)], [Link(Z, 9, 9), Link(9, 0, 9), Link(9, 3, 1)])
+    genome = STILL.with_genes(
+        [Node(19, function)], [Link(Z, 19, 9), Link(19, 0, 9), Link(19, 3, 1)]
+    )
     [tile] = workspace.surfaces([genome], 64)
     assert np.isfinite(tile.vertices).all() and np.isfinite(tile.normals).all()
 
@@ -94,7 +96,7 @@ def test_any_depth_of_relief_leaves_facing_walls_apart():
 def test_triangles_are_split_only_as_a_bend_needs():
     workspace = Workspace(Seed(mesh_of(box([1, 1, 4])), Source()))
     sheared = STILL.with_genes(links=[Link(Z, 0, 3)])
-    bent = STILL.with_genes([Node(9, "sin")], [Link(Z, 9, 3), Link(9, 0, 1)])
+    bent = STILL.with_genes([Node(19, "sin")], [Link(Z, 19, 3), Link(19, 0, 1)])
     assert len(solid(workspace, sheared).faces) == 12
     mesh = solid(workspace, bent, finished=True)
     assert 50 < len(mesh.faces) < 2000
@@ -135,7 +137,7 @@ def test_mirror_makes_the_change_symmetric_and_leaves_the_seed_lopsided():
     workspace, genomes = bred(lopsided(), Source(turn=0), 2, mirror=True, texture=0)
     points = np.random.default_rng(0).uniform(-0.7, 0.7, (50, 3))
     for genome in genomes:
-        flow = Flow(genome, workspace.seed)
+        flow = Flow(genome, workspace.painted)
         assert flow.moved(points * [-1, 1, 1]) == pytest.approx(
             flow.moved(points) * [-1, 1, 1], abs=1e-5
         )

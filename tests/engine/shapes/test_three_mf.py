@@ -158,7 +158,7 @@ def test_reading_stops_at_a_limit(tmp_path, monkeypatch, limit):
 @pytest.mark.parametrize("unit", MILLIMETRES_PER_UNIT.values())
 def test_what_is_written_comes_back_exactly(tmp_path, unit):
     mesh = mesh_of(trimesh.creation.icosphere(5, 1e-3 / unit))
-    write_3mf(mesh, unit, tmp_path / "a.3mf")
+    write_3mf({"": mesh}, unit, tmp_path / "a.3mf")
     back, declared, *_ = read_3mf(tmp_path / "a.3mf")
     assert declared == unit and np.array_equal(back.faces, mesh.faces)
     assert np.array_equal(back.vertices.astype(np.float32), mesh.vertices.astype(np.float32))
@@ -166,7 +166,7 @@ def test_what_is_written_comes_back_exactly(tmp_path, unit):
 
 @pytest.mark.skipif(not shutil.which("prusa-slicer"), reason="PrusaSlicer is not installed")
 def test_a_slicer_reads_what_is_written(tmp_path):
-    write_3mf(mesh_of(BLOCK), 10.0, tmp_path / "a.3mf")
+    write_3mf({"": mesh_of(BLOCK)}, 10.0, tmp_path / "a.3mf")
     info = slicer_info(tmp_path / "a.3mf")
     assert needs_no_repair(info) and float(info["size_z"]) == 300
 
