@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.shapes.anatomy.regions import COLOURS
 from engine.shapes.portrait import CLAY
-from engine.shapes.settings import Paint, Stroke
+from engine.shapes.seed import Seed
+from engine.shapes.settings import Paint, Source, Stroke
 from engine.shapes.solids.collisions import first_hit
 from engine.shapes.solids.mesh import Points
 from engine.shapes.solids.surface import Surface
@@ -46,7 +47,7 @@ class Brush(QObject):
     def __init__(self, owner: QWidget, viewer: Viewer, steering: Steering, worker: Worker) -> None:
         super().__init__(owner)
         self._viewer, self._steering, self._worker = viewer, steering, worker
-        self._workspace: Workspace
+        self._workspace, self._is_cramped = Workspace(Seed(None, Source())), False
         self._strokes: tuple[Stroke, ...] = ()
         self._easel: tuple[Surface, Points, NDArray[np.uint8]] | None = None
         self._dabs: list[Points] = []
@@ -92,10 +93,19 @@ class Brush(QObject):
 
     def use_workspace(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.bar.setVisible(workspace.sculpts)
+        self._offer_bar()
         for each in filter(None, self.actions):
             each.setEnabled(workspace.sculpts)
         self.clear.setEnabled(bool(workspace.painted.strokes))
+
+    def make_room(self, is_cramped: bool) -> None:
+        """Then its buttons show only while it is in hand. The menu always has them."""
+        self._is_cramped = is_cramped
+        self._offer_bar()
+
+    def _offer_bar(self) -> None:
+        has_room = self.use is not None or not self._is_cramped
+        self.bar.setVisible(has_room and self._workspace.sculpts)
 
     def show_easel(self, surface: Surface, rest: Points, colours: NDArray[np.uint8]) -> None:
         """What the large view now shows."""
@@ -118,6 +128,7 @@ class Brush(QObject):
         cursor = Qt.CursorShape.CrossCursor if self.use else Qt.CursorShape.ArrowCursor
         self._viewer.plotter.setCursor(cursor)
         self._extras.setVisible(self.use is not None)
+        self._offer_bar()
         self.changed.emit()
 
     @property

@@ -69,7 +69,9 @@ class BreedPhenotype(QWidget):
 
     def minimumSizeHint(self) -> QSize:
         """Its column also holds the Print tab, whose controls do not scroll."""
-        return QSize(self.printing.minimumSizeHint().width(), super().minimumSizeHint().height())
+        bar = self.brush.bar.sizeHint().height() * self.brush.bar.isVisibleTo(self)
+        height = super().minimumSizeHint().height() - bar  # a low window puts that away
+        return QSize(self.printing.minimumSizeHint().width(), height)
 
     @property
     def settled(self) -> bool:

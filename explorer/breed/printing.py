@@ -7,7 +7,15 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from engine.shapes.printing.printability import Printability
 from engine.shapes.settings import ExportOptions
-from widgets.common.controls import STRETCH, Fold, column, label, push_button, row, scrolling
+from widgets.common.controls import (
+    STRETCH,
+    column,
+    label,
+    popup_button,
+    push_button,
+    row,
+    scrolling,
+)
 from widgets.common.forms import SettingsForm
 from widgets.shapes.first_layer import FirstLayerView
 
@@ -32,14 +40,13 @@ class PrintPanel(QWidget):
         self.button = push_button("Export this…", self.export_wanted.emit, primary=True)
         for rows in self.numbers.findChildren(QFormLayout):
             rows.setRowWrapPolicy(QFormLayout.RowWrapPolicy.DontWrapRows)
-        beside = column(self.base, self.button)
+        beside = column(self.base, row(self.button, popup_button("More settings", self.rarer)))
         beside.setSpacing(0)
         controls = row(self.numbers, beside)
         controls.setSpacing(10)
         # The words come last and scroll on their own, so that their length moves no control.
-        more = Fold("More", self.rarer)
         words = scrolling(
-            row(column(self.verdict, self._notes, more, STRETCH), column(self.first_layer, STRETCH))
+            row(column(self.verdict, self._notes, STRETCH), column(self.first_layer, STRETCH))
         )
         self.setLayout(column(controls, words, margin=8, grows=1))
 

@@ -194,6 +194,8 @@ class BreedWorkbench(Workbench):
         self.setup.show_recipe(recipe, layout.mirrored, layout.seeded)
         for form in self.phenotype.printing.forms:
             form.show_values(recipe.printing)
+        if snapshot.landmarks:
+            self.tabs.setCurrentWidget(self.family.lineage_page)
         self._clear_gallery()
 
     def show_run(self, snapshot: Snapshot) -> None:
@@ -265,6 +267,10 @@ class BreedWorkbench(Workbench):
         if not (self._is_drawn or self.views.has("gallery")):
             self._clear_gallery()
             self.banner.say("Cancelled.", offer=("Draw the gallery", self._follow_run))
+
+    def resizeEvent(self, event: object) -> None:
+        super().resizeEvent(event)
+        self.phenotype.brush.make_room(self.height() < _LOW)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

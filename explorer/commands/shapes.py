@@ -187,15 +187,8 @@ def breed(
         f"Wrote {out}{more}: {exported.triangles:,} triangles, volume "
         f"{exported.volume:.6g} (seed {run.recipe.seed})."
     )
-    report(
-        {
-            **exported._asdict(),
-            "seed": run.recipe.seed,
-            "files": [str(path) for path, _ in written],
-        },
-        summary,
-        as_json,
-    )
+    files = {"files": [str(path) for path, _ in written]} if whole_gallery else {}
+    report({**exported._asdict(), "seed": run.recipe.seed, **files}, summary, as_json)
     outputs.check_all_in_place()
 
 

@@ -13,6 +13,7 @@ PARTS = [
     "regeneration",
     "shapes",
     "sculpt",
+    "steering",
     "projects",
     "studies",
     "window",

@@ -38,6 +38,9 @@ KEYS = [
     "Alt+Right",
     "Ctrl+R",
     "Ctrl+U",
+    "Ctrl+Shift+K",
+    "Ctrl+Shift+C",
+    "Ctrl+M",
     "Ctrl+2",
     "Ctrl+3",
     "Tab",
@@ -143,7 +146,7 @@ class Monkey:
                     workbench.phenotype.organism.chemicals,
                 ]
             else:
-                views += [workbench.gallery] * 3
+                views += [workbench.gallery] * 3 + [workbench.phenotype.viewer]
             view = self.rng.choice([view for view in views if view.isVisible()])
             click(view, self._point_in(view), self.rng.choice([LEFT, LEFT, RIGHT]))
 

@@ -109,6 +109,8 @@ def test_keys_history_branches_and_favourites(window, breed):
     settle(window)
     [other] = choose_and_breed(window, 1)
     lineage = breed.family.lineage
+    breed.tabs.setCurrentWidget(breed.family.lineage_page)
+    settle(window)
     assert {favourite.id, other.id} <= lineage.pedigree.places.keys()
     click(lineage, lineage.box_of(favourite.id))
     click(breed.family.branch)
@@ -118,6 +120,8 @@ def test_keys_history_branches_and_favourites(window, breed):
 
 def test_the_viewer(window, breed):
     phenotype = breed.phenotype
+    click(breed.gallery, breed.gallery.box_of(15))  # a relief, which a ghost shows through all over
+    settle(window)
     assert "cm³ · 1 part" in phenotype.measures.text()
     pictures = [pixels(phenotype.viewer)]
     for change in (
@@ -251,6 +255,7 @@ def test_a_texture_shows_in_the_gallery_the_viewer_and_the_lineage(window, answe
     drop(window, tmp_path / "ball.glb")
     settle(window)
     breed = window.pages.breed
+    breed.tabs.setCurrentWidget(breed.family.lineage_page)
     choose_and_breed(window, 2)
     for view in (breed.gallery, breed.phenotype.viewer, breed.family.lineage):
         blue, green, red, _ = np.moveaxis(pixels(view), -1, 0)

@@ -65,7 +65,7 @@ def test_from_a_starter_to_a_print(window, answer, tmp_path):
     settle(window)
     assert breed.session.snapshot.head.generation.number == 2 and breed.gallery.zoom > 1
     reach(breed.tabs.tabBar())
-    press("Right", "Right", "Right")
+    press("Right", "Right", "Right", "Right")
     reach(breed.phenotype.printing.numbers.widget("height"))
     path = answer(tmp_path / "knight.stl")
     press("Ctrl+A", "5", "0", "Ctrl+E")

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
     QToolButton,
     QVBoxLayout,
     QWidget,
+    QWidgetAction,
 )
 from superqt import QElidingLabel
 
@@ -100,6 +102,17 @@ def tool_button(source: QAction, with_text: bool = False) -> QToolButton:
     button.setAccessibleName(source.iconText())
     if with_text:
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
+
+
+def popup_button(name: str, content: QWidget) -> QToolButton:
+    """For settings that are seldom wanted, where a fold would move other controls."""
+    button = tool_button(action(content, name, lambda: None, icon="dots-horizontal"))
+    menu = QMenu(button)
+    holder = QWidgetAction(menu)
+    holder.setDefaultWidget(widget_of(column(content, margin=8)))
+    menu.addAction(holder)
+    button.clicked.connect(lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft())))
     return button
 
 

@@ -154,7 +154,7 @@ class Variator:
         return [
             name
             for name, part in seed.anatomy.parts.items()
-            if painted.freedom_at(np.vstack([limb.points for limb in part.limbs])).mean() > 0.5
+            if painted.freedom_at(np.vstack([limb.points for limb in part.limbs])).mean() > 0.25
         ]
 
     def _retunings(self, groups: Sequence[GeneGroup]) -> list[Card]:
