@@ -24,6 +24,7 @@ from engine.shapes.workspace import Workspace
 from engine.threads import spread
 
 _ROUNDS, _STRICT_ROUNDS, _FEWEST_TRIES = 12, 1, 2
+_CROSSING_ROUNDS = 5
 _STRAIN, _STRAIN_BESIDE_KEPT, _LEVEL = 2.4, 3.2, 0.012
 _GROWTH = 1.03
 """How much more strained than its parent a child may be, once that is at the limit."""
@@ -89,10 +90,7 @@ class ShapeNursery:
         # The first few keep their parent's form. More would look alike.
         plain = min(reliefs, 3 * len(parents))
         found = self._forms(prepared, sketches, count - plain, variator, rng, progress)
-        for turn in range(plain):
-            parent, positions = self._inherited(prepared, turn, variator, rng)
-            child = Child(self._strains.recentred(parent.genome, prepared[positions[0]]), positions)
-            found.append(_Candidate(child, sketches[positions[0]]))
+        found += [self._unchanged(prepared, sketches, n, variator, rng) for n in range(plain)]
         children = [each.child for each in found]
         order = sorted(range(count), key=lambda n: (kind_of(children[n].genome) != CREATURE, n))
         for turn, place in enumerate(order[::-1][:reliefs]):
@@ -126,11 +124,16 @@ class ShapeNursery:
         return Parent(genome, points)
 
     def _inherited(
-        self, prepared: list[Parent], turn: int, variator: Variator, rng: random.Random
+        self,
+        prepared: list[Parent],
+        turn: int,
+        variator: Variator,
+        rng: random.Random,
+        may_cross: bool = True,
     ) -> tuple[Parent, tuple[int, ...]]:
         """With several parents, every child has two."""
         main = turn % len(prepared)
-        others = [other for other in range(len(prepared)) if other != main]
+        others = [other for other in range(len(prepared)) if other != main and may_cross]
         positions = (main, *rng.sample(others, min(1, len(others))))
         if (
             kind_of(prepared[main].genome) == CREATURE
@@ -144,6 +147,25 @@ class ShapeNursery:
         for each in prepared:
             genome = with_pins_of(genome, each.genome)
         return parent._replace(genome=genome), positions
+
+    def _unchanged(
+        self,
+        prepared: list[Parent],
+        parents: list[Glance],
+        turn: int,
+        variator: Variator,
+        rng: random.Random,
+    ) -> _Candidate:
+        """With only what it inherits; from one parent, if the traits of two do not go together."""
+        stock, positions = self._inherited(prepared, turn, variator, rng)
+        main, like = prepared[positions[0]], parents[positions[0]]
+        genome = self._strains.eased(stock.genome, main, max(_STRAIN, self._strains.of(*main)))
+        if genome and (len(positions) == 1 or self._glance(genome).is_sound(like, like, 1.3)):
+            return _Candidate(Child(genome, positions), like)
+        genome = main.genome
+        for each in prepared:
+            genome = with_pins_of(genome, each.genome)
+        return _Candidate(Child(genome, positions[:1]), like)
 
     def _forms(
         self,
@@ -174,7 +196,9 @@ class ShapeNursery:
                 if not prepared:
                     children.append(Child(variator.founder()))
                     continue
-                stock, positions = self._inherited(prepared, turn - 1, variator, rng)
+                stock, positions = self._inherited(
+                    prepared, turn - 1, variator, rng, attempt < _CROSSING_ROUNDS
+                )
                 parent = prepared[positions[0]]
                 bred = variator.reshaped(stock, caution)
                 limit = max(usual * slack, inherited[positions[0]])

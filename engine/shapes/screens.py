@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.cppn.genome import Genome
 from engine.errors import UserError
+from engine.shapes.anatomy.parts import BODY
 from engine.shapes.breeding.encoding import gates_of
 from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.groups import texture_nodes
@@ -20,7 +21,7 @@ from engine.shapes.variation.variator import SCREEN
 from engine.shapes.workspace import Workspace
 
 _SURFACE_POINTS = 192
-_REACH, _GRAZES = 1.5, 8
+_REACH = 1.5
 _OVERLAP_PER_DISTANCE = 3.6
 """About what a stout solid's IoU loses as its surface moves."""
 
@@ -126,12 +127,12 @@ class Pose(NamedTuple):
         return 1 - _OVERLAP_PER_DISTANCE * math.sqrt(math.sqrt(squares @ squares / len(squares)))
 
     def is_sound(self, parent: Pose | None, seed: Pose | None, slack: float) -> bool:
-        is_clear = self.crossings <= _GRAZES * slack + (parent.crossings if parent else 0)
+        is_clear = self.crossings <= (parent.crossings if parent else 0)
         return is_clear and self.reach < max(_REACH * slack, parent.reach if parent else 0)
 
     @property
     def is_passable(self) -> bool:
-        return True
+        return not self.crossings
 
     def points(self, rng: random.Random) -> Points:
         return self.rest.copy()
@@ -141,9 +142,10 @@ def pose_of(workspace: Workspace, genome: Genome) -> Pose:
     rest, normals = workspace.sample
     flow = Flow(genome.without(texture_nodes(genome)), workspace.painted)
     moved, crossings = flow.moved(rest), 0
-    if gates_of(genome):
-        coarse = workspace.seed.coarse
-        crossings = int(crossing_faces(Mesh(flow.moved(coarse.vertices), coarse.faces)).sum())
+    if set(gates_of(genome).values()) - {BODY}:
+        coarse, already = workspace.seed.padded
+        crossing = crossing_faces(Mesh(flow.moved(coarse.vertices), coarse.faces))
+        crossings = int(np.count_nonzero(crossing & ~already))
     centred = moved * HALF_SIZE * 1.5 / max(np.ptp(rest, axis=0).max(), 0.2)
     if not workspace.painted.strokes:  # as a tile is; paint holds it in place
         centred = moved - moved.mean(axis=0)

@@ -21,6 +21,7 @@ from engine.shapes.assets import assets_of, mesh_from
 from engine.shapes.original import Original
 from engine.shapes.placing import UPRIGHT, mirror_overlap, quarter_turns, sole_area, turns_to_face
 from engine.shapes.settings import HIGHEST_RESOLUTION, MILLIMETRES, Source
+from engine.shapes.solids.collisions import crossing_faces
 from engine.shapes.solids.mesh import Field, Mesh, Points, unit
 from engine.shapes.solids.shells import clusters_of, oriented
 from engine.shapes.solids.simplifying import simplified
@@ -40,7 +41,8 @@ _OUTLINE = 48
 _SYMMETRIC = 0.95
 _SAMPLE = 200
 _ROUND = 0.028
-TILE_FACES, _COARSE_FACES = 20_000, 1_200
+TILE_FACES, _COARSE_FACES = 20_000, 1_600
+_PADDING = 0.008
 _CACHED_FIELDS = 6
 
 
@@ -162,11 +164,22 @@ class Seed:
         return self.original.skin(TILE_FACES)
 
     @property
-    def coarse(self) -> Mesh:
+    def padded(self) -> tuple[Mesh, NDArray[np.bool_]]:
+        """A coarse copy that is a little too fat, in which parts that come close cross; and the
+        faces that cross already."""
+
+        def make() -> tuple[Mesh, NDArray[np.bool_]]:
+            mesh = self.outline
+            mesh = simplified(mesh, _COARSE_FACES) if len(mesh.faces) > _COARSE_FACES else mesh
+            outward = np.zeros_like(mesh.vertices)
+            np.add.at(outward, mesh.faces, mesh.vector_areas[:, None])
+            fat = Mesh(mesh.vertices + _PADDING * unit(outward), mesh.faces)
+            is_near = np.zeros(len(fat.vertices), bool)
+            is_near[fat.faces[crossing_faces(fat)]] = True
+            return fat, is_near[fat.faces].any(axis=1)
+
         assert self.original
-        if len(self.outline.faces) <= _COARSE_FACES:
-            return self.outline
-        return self.original.once("coarse", lambda: simplified(self.outline, _COARSE_FACES))
+        return self.original.once("padded", make)
 
     @property
     def anatomy(self) -> Anatomy:

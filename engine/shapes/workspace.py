@@ -16,7 +16,8 @@ from engine.shapes.breeding.encoding import LEVEL, Layout
 from engine.shapes.breeding.evaluation import Program, probe, program_of, shape_output
 from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.painting import Painted
-from engine.shapes.breeding.sculpting import UNSPLIT, Detail, Sculpture
+from engine.shapes.breeding.sculpting import Detail, Sculpture
+from engine.shapes.breeding.tiles import tile_of
 from engine.shapes.files.limits import MOST_TRIANGLES
 from engine.shapes.original import DEBRIS_SHARE, Original
 from engine.shapes.seed import DS_UNIT, TILE_FACES, Sample, Sampled, Seed
@@ -149,9 +150,8 @@ class Workspace:
 
         def sculpted(genome: Genome) -> Surface:
             flow = Flow(genome, self.painted)
-            canvas = self._canvas_for(flow, budget)
-            blur = flow.has_creases * _CREASE_BLUR * (TILE_FACES / budget) ** 0.5
-            return Surface.of(Sculpture(canvas, flow, UNSPLIT).finished(blur))
+            blur = _CREASE_BLUR * (TILE_FACES / budget) ** 0.5
+            return tile_of(self._canvas_for(flow, budget), flow, blur)
 
         if self.sculpts:
             budget = most_faces or TILE_FACES
@@ -163,7 +163,7 @@ class Workspace:
     def easel(self, genome: Genome, most_faces: int) -> tuple[Surface, Points]:
         """A sculpture that is fine enough to paint on, and where its vertices are on the seed."""
         canvas = self._canvas(_EASEL_TILES * most_faces, _EASEL_EDGE)
-        surface = Surface.of(Sculpture(canvas, Flow(genome, self.painted), UNSPLIT).finished())
+        surface = tile_of(canvas, Flow(genome, self.painted), _CREASE_BLUR)
         return surface, canvas.vertices[vertex_of_wedges(canvas)]
 
     def unlikeness(self, genome: Genome, parent: Genome, tile: Surface, most_faces: int) -> Points:

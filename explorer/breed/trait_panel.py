@@ -42,7 +42,9 @@ class TraitPanel(QWidget):
         if desk.genome and desk.selected and desk.genome != self._shown and self.isVisible():
             self._shown = desk.genome
             self.list.show_traits(traits_of(desk.genome, desk.selected.genome))
-            self.graph.show_genome(desk.genome)
+        is_dragged = any(row.slider.isSliderDown() for row in self.list.rows)
+        if self._shown != self.graph.genome and not is_dragged:  # the object needs the time
+            self.graph.show_genome(self._shown)
 
     def _move(self, trait: Trait, amount: float) -> None:
         if genome := self._steering.desk.genome:

@@ -45,7 +45,7 @@ def inheritance(encoding):
             amount = amount_of(plain.genome, pin)
             pins += [amount_of(i.genome, pin) == amount for i in run.head.individuals[:13]]
     figures = (
-        f"{np.mean(reliefs):.0%} keep a relief, at least {min(reliefs):.0%} of a gallery (target 80%); "
+        f"{np.mean(reliefs):.0%} keep a relief, at least {min(reliefs):.0%} (target 80%); "
         f"{sum(pins)} of {len(pins)} keep a pin"
     )
     show(f"children in {encoding}", figures, min(reliefs) >= 0.8 and all(pins))
@@ -93,18 +93,21 @@ def sliding(window):
         window.pages.breed.traits.list.rows[0].slider,
         [],
     )
+    frames = []
+    drawn = phenotype.viewer.plotter.frameSwapped.connect(lambda: frames.append(phenotype.look))
     bar.setSliderDown(True)
     for step in range(20):
         before = phenotype.look
+        frames.clear()
 
         def slide(old=before, notch=10 + 4 * step):
             bar.setValue(notch + (bar.value() == notch))
-            until(lambda: phenotype.look is not old)
-            phenotype.viewer.plotter.repaint()
+            until(lambda: frames and frames[-1] is not old)
 
         times.append(timed(slide))
         pause(20)
     bar.setSliderDown(False)
+    phenotype.viewer.plotter.disconnect(drawn)
     settle(window)
     return np.median(times)
 

@@ -71,7 +71,8 @@ def grow(window):
 
 
 @pytest.fixture
-def breed(window):
+def breed(window, monkeypatch):
+    monkeypatch.setattr("secrets.randbelow", lambda _: 1)
     click(window.start_page.cards["knight"])
     settle(window)
     return window.pages.breed

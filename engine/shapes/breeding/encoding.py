@@ -25,7 +25,7 @@ _INPUTS = ("x", "y", "z", "distance", "distance xy", "distance yz", "distance xz
 _MIRRORED_X = "mirrored x"
 ANGLE = "angle"
 """Round the upright, from the front. Any inputs after it are gates: a link from one multiplies its
-node's value, by 1 within that part or painted region and by 0 outside."""
+node's value, by 1 within the body, a painted region or the part being posed, and by 0 outside."""
 _SPARE_IDS = 2**20
 _OUTPUTS: dict[Encoding, tuple[str, ...]] = {
     "sculpt": (*MOVES, RELIEF, WIDEN, TWIST, *POSES),

@@ -8,6 +8,7 @@
 Paths in a flow never cross, so the first and the last fold nothing. Kept paint stops all four.
 """
 
+import copy
 from collections.abc import Callable
 from functools import partial
 
@@ -23,7 +24,7 @@ from engine.shapes.breeding.encoding import LENGTH, MOVES, POSES, RELIEF, TWIST,
 from engine.shapes.breeding.evaluation import NO_DS, Block, feeding, probe, program_of, senses_of
 from engine.shapes.breeding.groups import texture_nodes
 from engine.shapes.breeding.painting import Painted
-from engine.shapes.breeding.stages import NOTHING_KEPT, Current, Stage, memberships
+from engine.shapes.breeding.stages import NOTHING_KEPT, Current, Members, Stage, memberships
 from engine.shapes.seed import DS_UNIT
 from engine.shapes.solids.mesh import Points
 from engine.threads import spread
@@ -46,11 +47,14 @@ class Flow:
         self._kept = NOTHING_KEPT if painted.kept is None else painted.kept
         self._floor = -1e3 if self._seed.floor is None else self._seed.floor
         self._rows = {name: -2 - key - self._senses.angle for key, name in gates_of(genome).items()}
-        self._ramps = {name: painted.ramp(name) for name in self._rows}
+        # A part's gate is shut but for its own limbs' turn.
+        parts = self._seed.anatomy.parts
+        self._ramps = {name: painted.ramp(name) for name in self._rows if name not in parts}
         self._steps: list[_Step] = []
         self._lift = 0.0
         if relief := self._stage(RELIEF):
             self._follow(relief, self._seed.relief_normals, self._seed.sample.points)
+        self._pattern = self._steps[:]
         if poses := self._stage(*POSES):
             for part in self._seed.anatomy.parts.values():
                 if part.name in self._rows:
@@ -60,15 +64,23 @@ class Flow:
             )
         if lathe := self._stage(WIDEN, TWIST):
             self._steps.append(lambda _, points, gates: stages.spin(lathe, points, gates))
+            self._pattern.append(self._steps[-1])
         if moves := self._stage(*MOVES):
             self._follow(moves, _NO_NORMALS, np.vstack([self._seed.sample.points, _PROBES]))
         self.has_relief = bool(relief or texture_nodes(genome)) or self._senses.reads_angle
-        self.is_intricate = self.has_relief or bool(painted.strokes)
+        self.is_intricate = self.has_relief or painted.kept is not None
         self.has_creases = any(node.activation == "abs" for node in genome.nodes)
 
     @property
     def is_still(self) -> bool:
         return not self._steps
+
+    @property
+    def pattern(self) -> Flow:
+        """Only the stages that can make fine detail."""
+        twin = copy.copy(self)
+        twin._steps, twin._lift = self._pattern, 0.0
+        return twin
 
     def moved(self, points: Points, progress: Progress = unwatched) -> Points:
         rest = np.ascontiguousarray(points, np.float64)
@@ -120,12 +132,10 @@ class Flow:
 
     def _pose(self, stage: Stage, part: Part, rest: Points, points: Points, gates: Block) -> None:
         """Twins move from the same start, so that neither goes first."""
-        gates, start = gates.copy(), points.copy()
-        for name in self._seed.anatomy.parts.keys() & self._rows.keys():
-            gates[self._rows[name]] = 0
+        start = points.copy() if len(part.limbs) > 1 else points
         for limb, frame in zip(part.limbs, part.frames, strict=True):
-            gates[self._rows[part.name]] = memberships(limb.ramp, rest)
-            stages.pose(stage, frame, part.name == LEGS, start, gates, points)
+            members = Members(memberships(limb.ramp, rest), self._rows[part.name])
+            stages.pose(stage, frame, part.name == LEGS, members, start, gates, points)
 
     def _stand(self, is_pinned: bool) -> None:
         """Longer legs reach below the bed. Unless paint pins the rest, it rises to stand there."""

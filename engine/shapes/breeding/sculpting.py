@@ -39,9 +39,6 @@ class Detail(NamedTuple):
     longest: float = np.inf
 
 
-UNSPLIT = Detail(np.inf, np.inf, 0)
-
-
 class Sculpture:
     """The mesh as split so far: `rest` is where it was, and `moved` where its vertices are."""
 
@@ -59,14 +56,14 @@ class Sculpture:
     def bare(self) -> Mesh:
         return Mesh(self.moved, self.rest.faces)
 
-    def finished(self, blur: float = 0) -> Mesh:
+    def finished(self) -> Mesh:
         """Of a seed that has been through `corners.shaded`, as the result then has."""
         rest = self._seed
         if len(self._origins) > len(rest.faces):
             rest = carried(rest, self.rest, self._origins)
         finish, vertex_of = rest.some_finish, vertex_of_wedges(rest)
         before = np.asarray(unit(finish.normals), np.float64)
-        normals = self._flow.normals(rest.vertices[vertex_of], before, self.moved[vertex_of], blur)
+        normals = self._flow.normals(rest.vertices[vertex_of], before, self.moved[vertex_of])
         return Mesh(
             self.moved, rest.faces, finish._replace(normals=unit(normals).astype(np.float32))
         )
@@ -74,21 +71,23 @@ class Sculpture:
     def untangle(self, progress: Progress = unwatched) -> bool:
         """Two walls that are nearer than the tolerance can cross where edges cut corners,
         and a sliver can fold over its neighbour. Those faces are split until they do not, unless
-        the seed's own already crossed. Returns whether that worked."""
+        the seed's own already crossed. Returns whether no walls still cross."""
         if self._flow.is_still:
             return True
         already, fewest, allowed = None, np.inf, 1.5 * len(self._origins) + 20_000
         for done in range(_UNTANGLINGS):
-            crossing = crossing_faces(self.bare, stage(progress, min(done, 0.9), 0.9))
+            through = crossing_faces(self.bare, stage(progress, min(done, 0.9), 0.9))
+            crossing = through.copy()
             _mark_folds(self.rest.vertices, self.moved, self.rest.faces, self._edges, crossing)
             if not crossing.any():
                 return True
             if already is None:
                 already = crossing_faces(self._seed, stage(progress, 0.9, 0.9))
             count = int((crossing := crossing & ~already[self._origins]).sum())
+            is_clear = not (through & crossing).any()
             # Walls that touch cannot be parted, however finely they are split.
             if not count or count > 4 * fewest + 50 or len(self._origins) + 2 * count > allowed:
-                return not count
+                break
             fewest = min(fewest, count)
             sides = self._edges.of_faces[crossing]
             lengths = np.linalg.norm(
@@ -97,7 +96,7 @@ class Sculpture:
             marked = np.zeros(len(self._edges.ends), bool)
             marked[sides[lengths > 0.7 * lengths.max(axis=1, keepdims=True)]] = True
             self._refine(self._split(marked), stage(progress, 0.9, 0.9))
-        return False
+        return is_clear
 
     def _refine(self, changed: Flags, progress: Progress) -> None:
         """The edges of the other faces are known to be good."""

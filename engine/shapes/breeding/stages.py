@@ -16,6 +16,7 @@ f32 = np.float32
 
 NOTHING_KEPT = np.zeros((1, 1, 1), np.float32)
 _BLOCK = 256
+_CLEARLY_OUT, _CLEARLY_IN = -0.9, 1.9
 _MOVE_FADE, _RELIEF_FADE, _POSE_FADE = 0.15, 0.02, 0.08
 """The heights over which vertical motion fades out toward a flat base."""
 _AXIS_FADE = 0.04
@@ -40,6 +41,14 @@ class Stage(NamedTuple):
     """The height of a flat base, or far below everything."""
 
 
+class Members(NamedTuple):
+    """Of one limb."""
+
+    shares: Block
+    gate: int
+    """The row that they take the place of."""
+
+
 class Current(NamedTuple):
     """How a stage's outputs are followed: three as a velocity, or one along the `normals`."""
 
@@ -51,14 +60,28 @@ class Current(NamedTuple):
 
 @approximate_kernel
 def memberships(ramp: Field, points: Points) -> Block:
-    shares = np.empty(len(points), np.float32)
-    places = np.zeros((3, _BLOCK), np.float32)
-    for first in range(0, len(points), _BLOCK):
-        out = shares[first : first + _BLOCK]
-        for i in range(len(out)):
+    """Of points in the workspace."""
+    shares, places = np.empty(len(points), np.float32), np.empty((3, len(points)), np.float32)
+    edge, count, scale = np.empty(len(points), np.int32), 0, (len(ramp) - 1) / 2
+    for i in range(len(points)):
+        x, y, z = (points[i, 0] + 1) * scale, (points[i, 1] + 1) * scale, (points[i, 2] + 1) * scale
+        is_inside = min(x, y, z) >= 0 and max(x, y, z) < len(ramp) - 1
+        nearest = (
+            ramp[np.uint32(x + 0.5), np.uint32(y + 0.5), np.uint32(z + 0.5)]
+            if is_inside
+            else f32(0)
+        )
+        # Most points are far from the fade, and need no interpolation.
+        shares[i] = nearest > 0
+        if _CLEARLY_OUT < nearest < _CLEARLY_IN:
+            edge[count] = i
             for axis in range(3):
-                places[axis, i] = points[first + i, axis]
-        _eased(ramp, places, out)
+                places[axis, count] = points[i, axis]
+            count += 1
+    eased = np.empty(count, np.float32)
+    _eased(ramp, places, eased)
+    for at in range(count):
+        shares[edge[at]] = eased[at]
     return shares
 
 
@@ -196,6 +219,8 @@ def spin(stage: Stage, points: Points, gates: Block) -> None:
 
 @approximate_kernel
 def _turned(point: Vector, about: Vector, angle: float) -> Vector:
+    if angle == 0:
+        return point
     cosine, sine = math.cos(angle), math.sin(angle)
     across, along = cross(about, point), dot(about, point) * (1 - cosine)
     return (
@@ -207,9 +232,15 @@ def _turned(point: Vector, about: Vector, angle: float) -> Vector:
 
 @approximate_kernel
 def pose(
-    stage: Stage, frame: Points, is_leg: bool, start: Points, gates: Block, points: Points
+    stage: Stage,
+    frame: Points,
+    is_leg: bool,
+    members: Members,
+    start: Points,
+    gates: Block,
+    points: Points,
 ) -> None:
-    """Add to `points` how one limb moves them from `start`. Only its part's gate is open.
+    """Add to `points` how one limb moves its `members` from `start`.
 
     `frame` has the pivot, the limb's axis, and the axes that it tilts and turns about. The outputs
     are the logarithms of its size and length, and those two angles. Legs only thicken and reach
@@ -218,16 +249,24 @@ def pose(
     slots, places = _slots(stage, _BLOCK), np.zeros((3, _BLOCK), np.float32)
     free, amounts = np.empty(_BLOCK, np.float32), np.empty(4)
     pivot, axis = row(frame, 0), row(frame, 1)
-    for first in range(0, len(points), _BLOCK):
-        count = _load(stage, start, gates, first, places, slots)
+    inside = np.flatnonzero(members.shares)
+    for first in range(0, len(inside), _BLOCK):
+        some = inside[first : first + _BLOCK]
+        for i, point in enumerate(some):
+            for k in range(3):
+                places[k, i] = start[point, k]
+            for gate in range(len(gates)):
+                share = members.shares[point] if gate == members.gate else gates[gate, point]
+                slots[stage.senses.angle + 1 + gate, i] = share
         _read(stage, places, slots, free)
-        for i in range(count):
+        for i, point in enumerate(some):
             for k in range(4):
                 amounts[k] = _within(slots[stage.outputs[k], i], f32(_MOST_GROWTH)) * free[i]
             if amounts[0] == 0 and amounts[1] == 0 and amounts[2] == 0 and amounts[3] == 0:
                 continue
-            x, y, z = before = minus(row(start, first + i), pivot)
-            size, more = math.exp(amounts[0]), math.exp(amounts[1]) - 1
+            x, y, z = before = minus(row(start, point), pivot)
+            size = math.exp(amounts[0]) if amounts[0] else 1.0
+            more = math.exp(amounts[1]) - 1 if amounts[1] else 0.0
             if is_leg:
                 x, y, z = x * size, y * size, z + more * min(z, 0.0)
             else:
@@ -235,10 +274,12 @@ def pose(
                 x, y, z = x + more * axis[0], y + more * axis[1], z + more * axis[2]
                 tilted = _turned((x * size, y * size, z * size), row(frame, 2), amounts[2])
                 x, y, z = _turned(tilted, row(frame, 3), amounts[3])
-                height = max(start[first + i, 2] - stage.floor, 0.0)
-                rise = (z - before[2]) * height / math.hypot(height, _POSE_FADE)
+                height = max(start[point, 2] - stage.floor, 0.0)
+                rise = (z - before[2]) * height / math.sqrt(height**2 + _POSE_FADE**2)
                 # It flattens against the bed rather than pass through.
-                z = before[2] + (rise * height / math.hypot(height, rise) if rise < 0 else rise)
-            points[first + i, 0] += x - before[0]
-            points[first + i, 1] += y - before[1]
-            points[first + i, 2] += z - before[2]
+                z = before[2] + (
+                    rise * height / math.sqrt(height**2 + rise**2) if rise < 0 else rise
+                )
+            points[point, 0] += x - before[0]
+            points[point, 1] += y - before[1]
+            points[point, 2] += z - before[2]

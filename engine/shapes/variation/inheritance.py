@@ -80,7 +80,8 @@ def with_pins_of(child: Genome, parent: Genome) -> Genome:
 
 
 def varied(genome: Genome, region: str | None, spread: float, rng: random.Random) -> Genome:
-    free = free_traits(genome, region)
+    """A part's pose stays, as a little more could bring it against another."""
+    free = [group for group in free_traits(genome, region) if group.role != PART]
     return each_scaled(genome, {group: math.exp(rng.uniform(-spread, spread)) for group in free})
 
 
