@@ -56,6 +56,7 @@ class Run:
         self.assets = store.assets()
         self._archive = archive = Archive(store)
         self._search: Search | None = None
+        self._foreseen: tuple[object, Population] | None = None
         meta = store.meta()
         self._marks = Marks(archive, meta)
         self.desk = SavedDesk.from_meta(meta, archive.family, archive.generations)
@@ -183,12 +184,20 @@ class Run:
 
         Then a gallery can also be filled from none, with new founders.
         """
-        search, population = self.prepare(progress), self.head.population
+        self.prepare(progress)
         if not parents and (advancing or self.head.champion.fitness is not None):
             raise UserError("Choose at least one parent first.")
-        rng = random_stream(self.recipe.seed, "hand", len(self._archive.generations))
         origin: Origin = "hand" if advancing else "more"
-        self._intervene(origin, parents, partial(search.breed, population, parents, rng), progress)
+        self._intervene(origin, parents, partial(self.foresee, parents), progress)
+
+    def foresee(self, parents: Sequence[Individual], progress: Progress = unwatched) -> Population:
+        """What `breed` would make now. It changes nothing, but `breed` is then done at once."""
+        turn = len(self._archive.generations)
+        case = self.recipe, self.head.generation.id, turn, tuple(parents)
+        if self._foreseen is None or self._foreseen[0] != case:
+            search, rng = self.prepare(progress), random_stream(self.recipe.seed, "hand", turn)
+            self._foreseen = case, search.breed(self.head.population, parents, rng, progress)
+        return self._foreseen[1]
 
     def admit(
         self, genome: Genome, parent: Individual | None = None, progress: Progress = unwatched

@@ -31,8 +31,9 @@ from engine.threads import spread
 
 USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION = 64, 112
 EXACT = Detail(tolerance=8e-4, shortest=0.018, most_faces=MOST_TRIANGLES, is_exact=True)
-_FORM_EDGE, _RELIEF_EDGE = 0.1, 0.05
+_FORM_EDGE, _RELIEF_EDGE, _ROUND_EDGE = 0.1, 0.065, 0.05
 """The longest in a tile."""
+_FACES_BY_EDGE = 0.036
 _CREASE_BLUR, _SLIGHT = 0.028, 0.02
 _EASEL_TILES, _EASEL_EDGE = 2, 0.04
 _SAMPLED_FACES = 300_000
@@ -213,7 +214,8 @@ class Workspace:
         return np.reshape([slots[slot_of(genome, node)], outline], (2, 3, size, size))
 
     def _canvas_for(self, flow: Flow, budget: int) -> Mesh:
-        return self._canvas(budget, _RELIEF_EDGE if flow.is_intricate else _FORM_EDGE)
+        finest = _ROUND_EDGE if self.seed.is_round else _RELIEF_EDGE
+        return self._canvas(budget, finest if flow.is_intricate else _FORM_EDGE)
 
     def _canvas(self, budget: int, edge: float) -> Mesh:
         """The seed split evenly, once, so that a tile need only move it."""
@@ -223,9 +225,8 @@ class Workspace:
         def make() -> Mesh:
             skin = model.skin(budget)
             longest = edge * (TILE_FACES / budget) ** 0.25
-            detail = Detail(
-                np.inf, np.inf, max(len(skin.faces) + budget // 5, budget * 4 // 5), longest=longest
-            )
+            most = max(len(skin.faces) + budget // 5, int(budget * _FACES_BY_EDGE / edge))
+            detail = Detail(np.inf, np.inf, most, longest=longest)
             return self.sculpture(original, skin, detail).finished()
 
         return model.once(("canvas", budget, edge), make)

@@ -27,6 +27,7 @@ from explorer.breed.looks import tile_faces
 from explorer.breed.phenotype import BreedPhenotype
 from explorer.breed.seeding import Seeding
 from explorer.breed.setup import BreedSetup
+from explorer.breed.tiles import Tiles
 from explorer.breed.trait_panel import TraitPanel
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.workbench import Workbench
@@ -83,6 +84,7 @@ class BreedWorkbench(Workbench):
         self._is_drawn, self._stroke = True, 0
         self.setup, self.gallery = BreedSetup(), Gallery()
         self.phenotype = BreedPhenotype(self.views, self.background, steering)
+        self._tiles = Tiles(steering, self.phenotype)
         self.traits = TraitPanel(steering)
         self._heading, self._title = Caption("heading"), Caption("heading")
         self.turn_action = action(
@@ -222,7 +224,6 @@ class BreedWorkbench(Workbench):
         if wanted != self._on_show:
             self._on_show = wanted
             self._fill_gallery(
-                workspace,
                 snapshot.family[PLACES] if workspace.original else None,
                 head.individuals,
                 [_caption_of(snapshot, individual) for individual in head.individuals],
@@ -295,7 +296,6 @@ class BreedWorkbench(Workbench):
 
     def _fill_gallery(
         self,
-        workspace: Workspace,
         original: Individual | None,
         individuals: Sequence[Individual],
         captions: list[str],
@@ -310,13 +310,8 @@ class BreedWorkbench(Workbench):
                 ["original", *captions],
             )
 
-        most_faces = tile_faces()
-
-        def build(progress: Progress) -> list[Surface]:
-            return workspace.surfaces(genomes, workspace.resolution, progress, most_faces)
-
         self._is_drawn = False
-        self.views.submit(build, arrive, key="gallery", label="Drawing")
+        self.views.submit(self._tiles.maker(genomes), arrive, key="gallery", label="Drawing")
 
     def _adjust(self) -> None:
         settings = {

@@ -1,9 +1,12 @@
 """Parts, paint and traits: their delays in the window, and how well traits are inherited."""
 
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import QEventLoop
 from PySide6.QtTest import QTest
 
 from engine.projects.recipes import BreedRecipe
@@ -16,7 +19,7 @@ from engine.shapes.settings import STARTERS, Variation
 from engine.shapes.sources import load_source
 from tests.benchmarks.measuring import show, timed, within
 from tests.benchmarks.window import open_window
-from tests.explorer.driving import LEFT, click, pause, pixel_of, press, settle, until
+from tests.explorer.driving import LEFT, click, pause, pixel_of, press, settle
 from tests.explorer.test_breed import drop
 from tests.samples import PUBLIC
 
@@ -71,43 +74,40 @@ def brushing(window):
     return np.median(times)
 
 
-def galleries(window):
-    breed, times = window.pages.breed, []
+def to_frame(scene, act, is_new):
+    """The seconds from `act` to a new picture. Polling would take the GIL from the work."""
+    loop, began = QEventLoop(), time.perf_counter()
+    shown = scene.plotter.frameSwapped.connect(lambda: is_new() and loop.quit())
+    act()
+    loop.exec()
+    scene.plotter.disconnect(shown)
+    return time.perf_counter() - began
+
+
+def galleries(window, waits):
+    """If it `waits`, as a person does, the gallery is made between the last tick and Enter."""
+    gallery, times = window.pages.breed.gallery, []
     for _ in range(10):
         for tile in (2, 13):
-            click(breed.gallery, breed.gallery.box_of(tile))
-        settle(window)
-        before = breed.gallery.tiles
+            click(gallery, gallery.box_of(tile))
+        pause(400 * waits)
+        old = gallery.tiles
         times.append(
-            timed(
-                lambda old=before: (press("Return"), until(lambda: breed.gallery.tiles is not old))
-            )
+            to_frame(gallery, partial(press, "Return"), lambda old=old: gallery.tiles is not old)
         )
         settle(window)
     return np.median(times)
 
 
 def sliding(window):
-    phenotype, bar, times = (
-        window.pages.breed.phenotype,
-        window.pages.breed.traits.list.rows[0].slider,
-        [],
-    )
-    frames = []
-    drawn = phenotype.viewer.plotter.frameSwapped.connect(lambda: frames.append(phenotype.look))
+    phenotype, bar = window.pages.breed.phenotype, window.pages.breed.traits.list.rows[0].slider
     bar.setSliderDown(True)
+    times = []
     for step in range(20):
-        before = phenotype.look
-        frames.clear()
-
-        def slide(old=before, notch=10 + 4 * step):
-            bar.setValue(notch + (bar.value() == notch))
-            until(lambda: frames and frames[-1] is not old)
-
-        times.append(timed(slide))
+        old, move = phenotype.look, partial(bar.setValue, bar.value() + (3 if step < 10 else -3))
+        times.append(to_frame(phenotype.viewer, move, lambda old=old: phenotype.look is not old))
         pause(20)
     bar.setSliderDown(False)
-    phenotype.viewer.plotter.disconnect(drawn)
     settle(window)
     return np.median(times)
 
@@ -124,7 +124,8 @@ def steered(window, name, path):
     )
     within("  a brush's move to its frame", brushing(window), 0.033)
     assert breed.phenotype.workspace.painted.kept is not None
-    within("  Enter to a drawn gallery, with paint", galleries(window), 0.2)
+    within("  Enter to a drawn gallery, 0.4 s after a tick", galleries(window, waits=True), 0.2)
+    within("  the same, at once", galleries(window, waits=False), 0.2)
     within("  a trait's slider to its frame", sliding(window), 0.033)
 
 

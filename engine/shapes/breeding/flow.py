@@ -51,10 +51,11 @@ class Flow:
         parts = self._seed.anatomy.parts
         self._ramps = {name: painted.ramp(name) for name in self._rows if name not in parts}
         self._steps: list[_Step] = []
+        self._pattern: list[_Step] = []
         self._lift = 0.0
         if relief := self._stage(RELIEF):
             self._follow(relief, self._seed.relief_normals, self._seed.sample.points)
-        self._pattern = self._steps[:]
+            self._pattern.append(_following(relief, Current(self._seed.relief_normals, 1, DS_UNIT)))
         if poses := self._stage(*POSES):
             for part in self._seed.anatomy.parts.values():
                 if part.name in self._rows:
@@ -77,7 +78,7 @@ class Flow:
 
     @property
     def pattern(self) -> Flow:
-        """Only the stages that can make fine detail."""
+        """Only the stages that can make fine detail, and the relief in one rough step."""
         twin = copy.copy(self)
         twin._steps, twin._lift = self._pattern, 0.0
         return twin
@@ -128,7 +129,7 @@ class Flow:
         needed /= _STRAIN_PER_STEP
         speed = DS_UNIT * min(1.0, _MOST_STEPS / max(needed, 1.0))
         current = Current(normals, min(1 + int(needed), _MOST_STEPS), speed)
-        self._steps.append(lambda _, points, gates: stages.follow(stage, current, points, gates))
+        self._steps.append(_following(stage, current))
 
     def _pose(self, stage: Stage, part: Part, rest: Points, points: Points, gates: Block) -> None:
         """Twins move from the same start, so that neither goes first."""
@@ -150,6 +151,10 @@ class Flow:
             drop = float(np.expm1(stretch.clip(-1.6, 1.6))) * (legs.hip - self._floor)
             self._floor -= drop
             self._lift = 0.0 if is_pinned else drop
+
+
+def _following(stage: Stage, current: Current) -> _Step:
+    return lambda _, points, gates: stages.follow(stage, current, points, gates)
 
 
 def _is_nonzero(genome: Genome, output: int) -> bool:

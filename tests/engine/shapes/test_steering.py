@@ -276,3 +276,16 @@ def test_a_genome_with_only_the_first_outputs_breeds_on_unchanged():
         assert all(each.genome.outputs == layout.outputs for each in run.head.individuals[:14])
     points, fitted = workspace.seed.sample.points, layout.fitted(parent.genome)
     assert np.array_equal(moved(workspace, fitted, points), moved(workspace, old, points))
+
+
+def test_foreseeing_a_gallery_changes_nothing():
+    with started("vase") as early, started("vase") as plain:
+        parents = early.head.individuals[:2]
+        foreseen = early.foresee(parents)
+        assert early.head == plain.head._replace(generation=early.head.generation)
+        for run in (early, plain):
+            run.breed(parents)
+        genomes = [each.genome for each in foreseen.individuals]
+        assert [each.genome for each in plain.head.individuals] == genomes
+        early.breed(parents)
+        assert [each.genome for each in early.head.individuals] != genomes

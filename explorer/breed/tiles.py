@@ -1,0 +1,60 @@
+"""Makes a gallery's surfaces, and begins on the next gallery as soon as parents are ticked."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from engine.cppn.genome import Genome
+from engine.errors import UserError
+from engine.progress import Progress
+from engine.projects.run import Run
+from engine.shapes.solids.surface import Surface
+from engine.shapes.workspace import Workspace
+from explorer.breed.looks import tile_faces
+from explorer.breed.phenotype import BreedPhenotype
+from explorer.workbench.steering import Steering
+
+_KEY, _REMEMBERED = "foresee", 32
+
+
+class Tiles:
+    def __init__(self, steering: Steering, phenotype: BreedPhenotype) -> None:
+        self._steering, self._phenotype = steering, phenotype
+        self._made: tuple[Workspace | None, dict[Genome, Surface]] = None, {}
+        self._foreseen: object = None
+        steering.changed.connect(self._foresee)
+
+    def maker(self, genomes: Sequence[Genome]) -> Callable[[Progress], list[Surface]]:
+        """For a worker to call."""
+        workspace, most_faces = self._phenotype.workspace, tile_faces()
+        return lambda progress: self._surfaces(workspace, genomes, most_faces, progress)
+
+    def _surfaces(
+        self, workspace: Workspace, genomes: Sequence[Genome], most_faces: int, progress: Progress
+    ) -> list[Surface]:
+        made_in, made = self._made
+        known = dict(made) if made_in is workspace else {}
+        missing = [genome for genome in genomes if genome not in known]
+        surfaces = workspace.surfaces(missing, workspace.resolution, progress, most_faces)
+        known |= zip(missing, surfaces, strict=True)
+        self._made = workspace, dict([*known.items()][-_REMEMBERED:])
+        return [known[genome] for genome in genomes]
+
+    def _foresee(self) -> None:
+        """An edited parent must join the run first, so it is left for Enter."""
+        desk, session = self._steering.desk, self._steering.session
+        parents, workspace, most = [*desk.parents.values()], self._phenotype.workspace, tile_faces()
+        is_edited = any(desk.draft_of(parent).genome != parent.genome for parent in parents)
+        case = None if is_edited or not parents else (workspace, parents)
+        if case == self._foreseen:
+            return
+        self._foreseen = case
+
+        def foresee(run: Run, progress: Progress) -> None:
+            with suppress(UserError):  # Enter will say what is wrong
+                genomes = [each.genome for each in run.foresee(parents, progress).individuals]
+                self._surfaces(workspace, genomes, most, progress)
+
+        if case:
+            session.command(foresee, key=_KEY)
+        else:
+            session.worker.cancel(_KEY)
