@@ -15,7 +15,7 @@ from scipy import ndimage
 
 from engine.errors import UserError, about
 from engine.progress import Progress, stage, unwatched
-from engine.shapes.anatomy.parts import Anatomy
+from engine.shapes.anatomy.parts import BODY, Anatomy
 from engine.shapes.anatomy.regions import Canvas
 from engine.shapes.assets import assets_of, mesh_from
 from engine.shapes.original import Original
@@ -41,6 +41,7 @@ _OUTLINE = 48
 _SYMMETRIC = 0.95
 _SAMPLE = 200
 _ROUND = 0.028
+_NEARLY_ROUND = 0.12
 TILE_FACES, _COARSE_FACES = 20_000, 1_600
 _PADDING = 0.008
 _CACHED_FIELDS = 6
@@ -196,13 +197,24 @@ class Seed:
     @cached_property
     def is_round(self) -> bool:
         """Whether it is the same however it is turned about the upright, as a vase is."""
-        if self.solid is None:
+        return self.solid is not None and self._wobble(self.sample.points) < _ROUND
+
+    @cached_property
+    def has_round_body(self) -> bool:
+        """Whether it is nearly round but for a handle and the like, as a teapot is."""
+        if not any(name.startswith("handle") for name in self.anatomy.parts):
             return False
-        x, y, z = self.sample.points.T
+        ramp, points = self.anatomy.ramp(BODY), self.sample.points
+        is_body = ndimage.map_coordinates(ramp, in_voxels(points, len(ramp)).T, order=1) > 0.9
+        return bool(is_body.any()) and self._wobble(points[is_body]) < _NEARLY_ROUND
+
+    def _wobble(self, points: Points) -> float:
+        """How far those leave the surface when they are turned about the upright."""
+        x, y, z = points.T
         spun = (x + 1j * y) * np.exp(1j * np.arange(1, 6))[:, None]
         places = np.column_stack([spun.real.ravel(), spun.imag.ravel(), np.tile(z, 5)])
         away = ndimage.map_coordinates(self.at(_OUTLINE).ds, in_voxels(places, _OUTLINE).T, order=1)
-        return bool(np.quantile(np.abs(away), 0.95) * DS_UNIT < _ROUND)
+        return float(np.quantile(np.abs(away), 0.95)) * DS_UNIT
 
     @cached_property
     def relief_normals(self) -> NDArray[np.float32]:

@@ -13,7 +13,7 @@ from engine.shapes.anatomy.limbs import VOXEL, Limb, limbs_of
 from engine.shapes.solids.mesh import Field, Mesh, Points, unit
 
 BODY, LEGS = "body", "legs"
-_FEET, _MOST_PARTS = "feet", 7
+_FEET, _LIPS, _MOST_PARTS = "feet", "lips", 7
 _PLACES = (("left", "right"), ("front", "back"), ("bottom", "top"))
 
 
@@ -75,8 +75,11 @@ class Anatomy:
         groups = _twins([limb for limb in limbs if not any(limb is leg for leg in legs)])
         self._has_ears = any(len(group) > 1 and group[0].axis[2] > 0.5 for group in groups)
         named = [(self._name_of(group), group) for group in groups]
-        feet = tuple(limb for name, group in named if name == _FEET for limb in group)
-        named = [(LEGS, legs), (_FEET, feet), *(each for each in named if each[0] != _FEET)]
+        joined = {
+            kind: tuple(limb for name, group in named if name == kind for limb in group)
+            for kind in (_FEET, _LIPS)
+        }
+        named = [(LEGS, legs), *joined.items(), *(each for each in named if each[0] not in joined)]
         named = [each for each in named if each[1]]
         self.parts: dict[str, Part] = {}
         """Inner ones first: the ears, and then the head that they are on."""
@@ -119,6 +122,8 @@ class Anatomy:
         if len(group) > 1:
             if self._is_grounded(limb):
                 return _FEET
+            if is_on_head and limb.axis[1] < -0.7 and place[2] < 0.85:
+                return _LIPS
             if is_on_head or place[2] > 0.75:
                 return "horns" if self._is_above_ears(limb) else "ears"
             return "arms" if self._legs else "side parts"

@@ -40,13 +40,18 @@ _STEEP = 3.0
 _HEIGHTS = ("low ", "", "high ")
 
 
-def profile_cards(sculpts: bool, mirrored: bool) -> list[Card]:
-    cards = [Card("lobes", 2.0, _lobes), Card("facets", 2.0, _facets), Card("tiers", 1.0, _tiers)]
+def band_cards() -> list[Card]:
+    cards = [Card("tiers", 1.0, _tiers)]
     for way in (-1, 1):
         cards += [Card(f"band {at} {way}", 0.8, partial(_band, at=at, way=way)) for at in range(3)]
         cards += [Card(f"end {end} {way}", 0.8, partial(_end, end=end, way=way)) for end in (0, 1)]
-        if sculpts and not mirrored:
-            cards.append(Card(f"twist {way}", 2.5, partial(_twisted, way=way)))
+    return cards
+
+
+def profile_cards(sculpts: bool, mirrored: bool) -> list[Card]:
+    cards = [Card("lobes", 2.0, _lobes), Card("facets", 2.0, _facets), *band_cards()]
+    if sculpts and not mirrored:
+        cards += [Card(f"twist {way}", 2.5, partial(_twisted, way=way)) for way in (-1, 1)]
     return cards + [Card("rim", 1.2, _wavy_rim)] * sculpts
 
 
@@ -174,24 +179,24 @@ def _flutes(maker: Maker) -> None:
     folds = _folds(maker, _MANY)
     ridges = maker.node("exp", -1.3, {_wave(maker, folds): 1.3})
     _outward(maker, ridges, _depth(maker, folds, 0.26), 0.4)
-    maker.trait(f"{folds} flutes", TEXTURE)
+    _as_relief(maker, f"{folds} flutes")
 
 
 def _reeds(maker: Maker) -> None:
     folds = _folds(maker, _MANY[:4])
     _outward(maker, _arches(maker, folds), _depth(maker, folds, 0.26), 0.6)
-    maker.trait(f"{folds} reeds", TEXTURE)
+    _as_relief(maker, f"{folds} reeds")
 
 
 def _helices(maker: Maker) -> None:
     folds = _folds(maker, (3, 4, 5, 6, 8))
     _outward(maker, _wave(maker, folds, maker.sign() * maker.about(22)), _depth(maker, 14, 0.13))
-    maker.trait(f"{folds} helices", TEXTURE)
+    _as_relief(maker, f"{folds} helices")
 
 
 def _rings(maker: Maker) -> None:
     _outward(maker, maker.node("sin", 0.0, {Z: maker.about(_FREQUENCY)}), _depth(maker, 16, 0.11))
-    maker.trait("rings", TEXTURE)
+    _as_relief(maker, "rings")
 
 
 def _diamonds(maker: Maker) -> None:
@@ -199,14 +204,14 @@ def _diamonds(maker: Maker) -> None:
     rise = maker.about(0.8 * folds / _radius(maker))
     both = {_arches(maker, folds, way * rise): 0.5 for way in (-1, 1)}
     _outward(maker, maker.node("identity", -0.6, both), _depth(maker, folds, 0.18))
-    maker.trait(f"{folds} diamonds", TEXTURE)
+    _as_relief(maker, f"{folds} diamonds")
 
 
 def _scales(maker: Maker) -> None:
     folds = _folds(maker, (7, 8, 9, 10))
     rows = _rows_of_scales(maker, _arches(maker, folds), maker.about(26))
     _outward(maker, rows, _depth(maker, 14, 0.13))
-    maker.trait(f"{folds} scales", TEXTURE)
+    _as_relief(maker, f"{folds} scales")
 
 
 def _rows_of_scales(maker: Maker, arches: int, rise: float) -> int:
@@ -216,7 +221,7 @@ def _rows_of_scales(maker: Maker, arches: int, rise: float) -> int:
 
 
 def _ribs(maker: Maker, name: str) -> None:
-    """For any object. Half the time they leave its parts bare, so that a face stays a face."""
+    """For any object."""
     genome, rng = maker.genome, maker.rng
     frequency = maker.about(_FREQUENCY)
     depth = maker.about(0.15) * maker.boldness**0.5
@@ -239,7 +244,12 @@ def _ribs(maker: Maker, name: str) -> None:
         along = {source: weight * frequency for source, weight in direction.items()}
         fed = {surface_output(genome): depth / len(patterns[name]) ** 0.5}
         maker.node("sin", rng.uniform(-math.pi, math.pi), along, fed)
-    is_on_body = BODY in genome.inputs and not maker.gates and rng.random() < 0.6
+    _as_relief(maker, name)
+
+
+def _as_relief(maker: Maker, name: str) -> None:
+    """It leaves the parts bare, so that a face stays a face."""
+    is_on_body = BODY in maker.genome.inputs and not maker.gates
     maker.trait(name, TEXTURE, *[BODY] * is_on_body)
 
 

@@ -34,7 +34,7 @@ from engine.shapes.variation.inventions import (
 )
 from engine.shapes.variation.making import Card, Maker
 from engine.shapes.variation.motifs import billow_cards, form_cards, part_cards
-from engine.shapes.variation.ornaments import profile_cards, relief_cards
+from engine.shapes.variation.ornaments import band_cards, profile_cards, relief_cards
 
 SCREEN = 32
 """The resolution at which candidates are tried."""
@@ -74,6 +74,7 @@ class Variator:
         self._boldness = 4.5 ** (variation.strength - 0.5)
         self._played: set[str] = set()
         self._parts = self._parts_to_pose()
+        self._is_pot = self._sculpts and variation.symmetry != 1 and self._seed.has_round_body
 
     def founder(self) -> Genome:
         """For a start from nothing."""
@@ -118,7 +119,7 @@ class Variator:
         worn = [group.name.split()[-1] for group in genome.groups if group.role == TEXTURE]
         if has_room_for_relief(genome) or not cards:
             is_thin = layout.seeded and self._seed.wall < THIN_WALL
-            is_round = self._is_round or kind_of(genome) == TURNED
+            is_round = self._is_round or kind_of(genome) == TURNED or self._is_pot
             new = relief_cards(is_round, layout.mirrored, not self._sculpts, is_thin)
             cards += [card for card in new if card.key.split()[-1] not in worn] or new
         return self._played_on(parent._replace(genome=genome), cards, 0.5 if worn else 1.0)
@@ -136,10 +137,13 @@ class Variator:
             return cards + new + lathed * (kind == TURNED)
         if self._is_round and layout.encoding != "warp":
             cards += profile_cards(sculpts, layout.mirrored)
-        if sculpts and not self._is_round:
+        if self._is_pot:  # its body stays round
+            cards += band_cards()
+        elif sculpts and not self._is_round:
             cards += billow_cards(0.4 if self._painted.kept is None else 5.0)
         if layout.encoding != "paper":
-            cards += form_cards(layout.mirrored, self._is_round, sculpts, len(self._parts) > 1)
+            is_round = self._is_round or self._is_pot
+            cards += form_cards(layout.mirrored, is_round, sculpts, len(self._parts) > 1)
         elif not self._is_round:
             return [Card("carve", 1.0, partial(carved, seed=self._seed, breeder=self._breeder))]
         return cards + (
