@@ -19,6 +19,7 @@ from engine.shapes.settings import ExportOptions, Source, Variation
 from engine.shapes.solids.collisions import crossing_faces
 from engine.shapes.solids.simplifying import simplified
 from engine.shapes.sources import load_source
+from engine.shapes.variation.motifs import SWELLINGS
 from engine.shapes.workspace import Workspace
 from tests.samples import DATA, PUBLIC, advanced, ball, mesh_of, painted_ball
 
@@ -136,8 +137,9 @@ def lopsided():
 def test_mirror_makes_the_change_symmetric_and_leaves_the_seed_lopsided():
     workspace, genomes = bred(lopsided(), Source(turn=0), 2, mirror=True, texture=0)
     points = np.random.default_rng(0).uniform(-0.7, 0.7, (50, 3))
-    for genome in genomes:
-        flow = Flow(genome, workspace.painted)
+    for genome in genomes:  # a swelling follows the seed's own surface, which is lopsided
+        swellings = {node for g in genome.groups if g.name in SWELLINGS for node in g.nodes}
+        flow = Flow(genome.without(swellings), workspace.painted)
         assert flow.moved(points * [-1, 1, 1]) == pytest.approx(
             flow.moved(points) * [-1, 1, 1], abs=1e-5
         )

@@ -15,7 +15,7 @@ from engine.projects.run import Run
 from engine.shapes.assets import assets_of
 from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.groups import PART, TEXTURE
-from engine.shapes.breeding.traits import amount_of, changes, folds_of, regrouped
+from engine.shapes.breeding.traits import amount_of, changes, folds_of, gates_on, regrouped
 from engine.shapes.printing.printability import inspect
 from engine.shapes.seed import Seed
 from engine.shapes.settings import ExportOptions, Paint, Source, Stroke, Variation
@@ -64,6 +64,7 @@ def posed(workspace, part, pose, amount):
         ("vase", {}),
         (PUBLIC / "models" / "stanford-bunny.obj", {"ears": 2, "head": 1}),
         (PUBLIC / "models" / "spot.obj", {"horns": 2, "ears": 2, "legs": 4, "head": 1}),
+        (PUBLIC / "models" / "Duck.glb", {"lips": 4, "head": 1}),
         (PUBLIC / "models" / "featuretype.STL", {}),
     ],
 )
@@ -72,6 +73,15 @@ def test_parts_are_found_and_named(model, parts):
         pytest.skip("the public models are not here")
     found = Seed(*load_source(model)).anatomy.parts
     assert {name: len(part.limbs) for name, part in found.items()} == parts
+
+
+@pytest.mark.parametrize(("name", "is_fluted"), [("teapot", True), ("fox", False)])
+def test_a_relief_leaves_the_parts_bare_and_goes_round_a_pot(name, is_fluted):
+    with started(name, texture=1.0) as run:
+        genomes = [each.genome for each in run.head.individuals]
+    reliefs = [(genome, g) for genome in genomes for g in genome.groups if g.role == TEXTURE]
+    assert all(gates_on(*relief) == {"body"} for relief in reliefs)
+    assert any(group.name.endswith("flutes") for _, group in reliefs) == is_fluted
 
 
 @pytest.mark.parametrize("pose", ["size", "length", "tilt", "turn"])
