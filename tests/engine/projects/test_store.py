@@ -183,6 +183,17 @@ def test_the_sculpted_sample_opens_with_its_texture_and_its_form(tmp_path):
     assert mesh.volume == pytest.approx(0.8187, rel=2e-3)
 
 
+def test_the_painted_sample_finds_its_parts_and_its_paint_again(tmp_path):
+    with Run.open(Path(shutil.copy(DATA / "format-2-painted.cppn", tmp_path))) as run:
+        workspace, genome = run.recipe.workspace(run.assets), run.head.individuals[0].genome
+        mesh = body_of(workspace, genome, ExportOptions()).mesh
+        run.breed(run.head.individuals[:1])
+    assert [group.name for group in genome.groups if group.pinned] == ["legs size"]
+    assert mesh.volume == pytest.approx(0.17019, rel=2e-3)
+    bounds = [-0.4884, -0.7, -0.5352, 0.4918, 0.8752, 0.7129]
+    assert mesh.bounds.ravel() == pytest.approx(bounds, abs=2e-3)
+
+
 @pytest.mark.parametrize("kind", ["free", "breed"])
 def test_the_format_2_samples_open_whole_and_go_on(tmp_path, kind):
     with Run.open(Path(shutil.copy(DATA / f"format-2-{kind}.cppn", tmp_path))) as run:
