@@ -25,10 +25,10 @@ from engine.shapes.workspace import Workspace
 from resources import FOLDER
 
 LINEAGES = {
-    "vase": {"seed": 2, "picks": [[0, 5], [3], [1, 7], [4], [2, 11]]},
-    "fox": {"seed": 5, "picks": [[1, 4], [2], [0, 6], [3], [5, 8]]},
-    "knight": {"seed": 1, "picks": [[2], [4, 9], [1], [0, 3], [6]]},
-    "figure": {"seed": 4, "picks": [[3, 7], [0], [2, 5], [1], [4]]},
+    "vase": {"seed": 6, "picks": [[14, 8], [5], [5]]},
+    "fox": {"seed": 3, "picks": [[1, 6], [7]]},
+    "teapot": {"seed": 22, "picks": [[13, 0], [9], [0]]},
+    "figure": {"seed": 10, "picks": [[6, 8], [1], [9]]},
 }
 
 

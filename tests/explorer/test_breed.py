@@ -208,10 +208,10 @@ def test_further_uses_of_an_object(window, breed, answer, tmp_path, monkeypatch)
 
 
 def test_a_bred_example_opens_with_its_lineage(window):
-    click(window.start_page.cards["bred fox"])
+    click(window.start_page.cards["bred vase"])
     settle(window)
     assert (
-        head(window.pages.breed).generation.number == 6
+        head(window.pages.breed).generation.number == 4
         and len(window.pages.breed.family.lineage.pedigree.columns) >= 4
     )
 
