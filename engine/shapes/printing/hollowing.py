@@ -24,6 +24,8 @@ _DRAIN_RADIUS = 2.0
 _SMALL_CAVITY, _VESSEL = 0.03, 0.12
 """Shares of the largest cavity, and of all that a vessel's walls enclose."""
 _CRUMB = 0.01
+_RIM, _WAVY_RIM = 0.03, 0.2
+"""Shares of the height. What stands higher above a vessel's brim is a handle, and is left alone."""
 _IN_LAYERS = np.pad(ndimage.generate_binary_structure(2, 1)[..., None], ((0, 0), (0, 0), (1, 1)))
 
 
@@ -55,7 +57,9 @@ def hollowed(
     sizes = np.bincount(labels.ravel())[1:]
     is_large = sizes >= (sizes.max() if is_open else _SMALL_CAVITY * sizes.max())
     depth[np.append(False, ~is_large)[labels]] = -0.5
-    if is_open and bowl is None:
+    if bowl is not None:
+        _open_rim(depth, wall * per_millimetre, bowl)
+    elif is_open:
         _open_top(depth, wall * per_millimetre)
     for label in () if is_open else np.flatnonzero(is_large) + 1:
         _drain(depth, labels == label, max(1.5, _DRAIN_RADIUS * per_millimetre))
@@ -100,19 +104,35 @@ def _outside_of(mesh: Mesh, bowl: NDArray[np.bool_]) -> Mesh:
 
 
 def _open_top(depth: Field, wall: float) -> None:
-    """From the last layer in which it is still wide, the cavity runs straight up. Where the outside
-    narrows onto it, as a dome does, the top is cut off level."""
+    """From the last layer in which the cavity is still wide."""
     areas = np.count_nonzero(depth > 0, axis=(0, 1))
     layers = np.flatnonzero(areas)
     upper = layers[-max(1, len(layers) // 12) :]
-    last = upper[areas[upper] >= 0.6 * areas[upper].max()][-1]
+    last = int(upper[areas[upper] >= 0.6 * areas[upper].max()][-1])
     # Just under the lid the distance is the lid's, which would round the opening off.
-    mouth = depth[:, :, max(0, last - 2) : last + 1].max(axis=2, keepdims=True)
-    sections = np.count_nonzero(depth[:, :, last:] > -wall, axis=(0, 1))
-    rim = last + int((sections < 0.93 * sections[0]).argmax())
+    depth[:, :, last] = depth[:, :, max(0, last - 2) : last + 1].max(axis=2)
+    _open_from(depth, wall, last)
+
+
+def _open_rim(depth: Field, wall: float, bowl: NDArray[np.bool_]) -> None:
+    """Or the wall would follow a thick rim inward and down, into a hook that cannot be printed."""
+    brim = int(np.flatnonzero(bowl.any(axis=(0, 1)))[-1])
+    low, high = np.flatnonzero((depth > -wall).any(axis=(0, 1)))[[0, -1]].tolist()
+    first = max(0, brim - math.ceil(wall + _RIM * (high - low)))
+    widest = first + int(np.count_nonzero(depth[:, :, first : brim + 1] > 0, axis=(0, 1)).argmax())
+    if high - brim <= _RIM * (high - low):
+        _open_from(depth, wall, widest)
+    elif high - brim <= _WAVY_RIM * (high - low):
+        depth[:, :, widest:] = np.maximum.accumulate(depth[:, :, widest:], axis=2)
+
+
+def _open_from(depth: Field, wall: float, last: int) -> None:
+    """The cavity runs straight up. Where the outside narrows onto it, the top is cut off level."""
+    mouth, is_air = depth[:, :, last, None].copy(), depth[:, :, last:] < -wall
+    rim = int((is_air & (mouth > -0.75 * wall)).any(axis=(0, 1))[1:].argmax()) + 1
     depth[:, :, last:] = mouth
-    if sections[rim - last]:
-        depth[:, :, rim:] = np.abs(mouth)
+    if not is_air[:, :, rim].all():
+        depth[:, :, last + rim :] = np.abs(mouth)
 
 
 def _drain(depth: Field, cavity: NDArray[np.bool_], radius: float) -> None:

@@ -8,6 +8,7 @@ from engine.shapes.printing.footing import first_layer, overhanging
 from engine.shapes.printing.printability import inspect
 from engine.shapes.seed import Seed
 from engine.shapes.settings import ExportOptions, Source
+from engine.shapes.solids.repair import section_of
 from engine.shapes.sources import load_source
 from engine.shapes.workspace import Workspace
 from tests.samples import mesh_of, painted_ball
@@ -50,6 +51,17 @@ def test_a_vessel_is_thinned_from_inside_and_a_bore_is_not_one(tmp_path):
     tube = trimesh.creation.annulus(12, 20, 50, sections=96)
     drained, _ = hollow(tmp_path, tube, hollow=1, opening="drain")
     assert np.isclose(np.hypot(*drained.vertices[:, :2].T), 12, atol=1e-4).sum() >= 192
+
+
+def test_a_thick_rim_leaves_no_hook_inside(tmp_path):
+    workspace, options = (
+        Workspace(Seed(*load_source("vase"))),
+        ExportOptions(height=150, hollow=1.2),
+    )
+    export_object(workspace, workspace.original, options, tmp_path / "a.stl")
+    vase = mesh_of(trimesh.load_mesh(tmp_path / "a.stl"))
+    assert {len(section_of(vase, height)) for height in np.arange(130.1, 150, 0.5)} == {2}
+    assert not inspect(workspace, workspace.original, options).thin.any()
 
 
 def test_what_cannot_be_hollowed_says_so(tmp_path):
