@@ -180,10 +180,8 @@ class Run:
     def breed(
         self, parents: Sequence[Individual], progress: Progress = unwatched, advancing: bool = True
     ) -> None:
-        """Breed from exactly `parents`; if not `advancing`, without counting a generation.
-
-        Then a gallery can also be filled from none, with new founders.
-        """
+        """Breed from exactly `parents`. If not `advancing`, no generation is counted, and a gallery
+        can be filled from none, with new founders."""
         self.prepare(progress)
         if not parents and (advancing or self.head.champion.fitness is not None):
             raise UserError("Choose at least one parent first.")

@@ -12,19 +12,23 @@ from engine.shapes.workspace import Workspace
 from explorer.breed.looks import tile_faces
 from explorer.breed.phenotype import BreedPhenotype
 from explorer.workbench.steering import Steering
+from explorer.workbench.worker import Worker
 
 _KEY, _REMEMBERED = "foresee", 32
+_FINEST_FORESEEN = 112
+"""Finer voxels would keep the processor busy for seconds after each tick."""
 
 
 class Tiles:
-    def __init__(self, steering: Steering, phenotype: BreedPhenotype) -> None:
-        self._steering, self._phenotype = steering, phenotype
+    def __init__(self, steering: Steering, phenotype: BreedPhenotype, background: Worker) -> None:
+        self._steering, self._phenotype, self._background = steering, phenotype, background
         self._made: tuple[Workspace | None, dict[Genome, Surface]] = None, {}
         self._foreseen: object = None
         steering.changed.connect(self._foresee)
 
     def maker(self, genomes: Sequence[Genome]) -> Callable[[Progress], list[Surface]]:
-        """For a worker to call."""
+        """For a worker to call. It takes over from whatever was being made ahead."""
+        self._background.cancel(_KEY)
         workspace, most_faces = self._phenotype.workspace, tile_faces()
         return lambda progress: self._surfaces(workspace, genomes, most_faces, progress)
 
@@ -42,19 +46,24 @@ class Tiles:
     def _foresee(self) -> None:
         """An edited parent must join the run first, so it is left for Enter."""
         desk, session = self._steering.desk, self._steering.session
-        parents, workspace, most = [*desk.parents.values()], self._phenotype.workspace, tile_faces()
+        parents, workspace = [*desk.parents.values()], self._phenotype.workspace
         is_edited = any(desk.draft_of(parent).genome != parent.genome for parent in parents)
         case = None if is_edited or not parents else (workspace, parents)
         if case == self._foreseen:
             return
         self._foreseen = case
 
-        def foresee(run: Run, progress: Progress) -> None:
+        def foresee(run: Run, progress: Progress) -> list[Genome]:
             with suppress(UserError):  # Enter will say what is wrong
-                genomes = [each.genome for each in run.foresee(parents, progress).individuals]
-                self._surfaces(workspace, genomes, most, progress)
+                return [each.genome for each in run.foresee(parents, progress).individuals]
+            return []
+
+        def make_ahead(genomes: list[Genome]) -> None:
+            is_cheap = workspace.sculpts or workspace.resolution <= _FINEST_FORESEEN
+            if is_cheap and case is self._foreseen:
+                self._background.submit(self.maker(genomes), key=_KEY)
 
         if case:
-            session.command(foresee, key=_KEY)
+            session.command(foresee, make_ahead, key=_KEY)
         else:
             session.worker.cancel(_KEY)

@@ -84,7 +84,7 @@ class BreedWorkbench(Workbench):
         self._is_drawn, self._stroke = True, 0
         self.setup, self.gallery = BreedSetup(), Gallery()
         self.phenotype = BreedPhenotype(self.views, self.background, steering)
-        self._tiles = Tiles(steering, self.phenotype)
+        self._tiles = Tiles(steering, self.phenotype, self.background)
         self.traits = TraitPanel(steering)
         self._heading, self._title = Caption("heading"), Caption("heading")
         self.turn_action = action(
