@@ -51,7 +51,7 @@ class Tiles:
         case = None if is_edited or not parents else (workspace, parents)
         if case == self._foreseen:
             return
-        self._foreseen = case
+        self._foreseen, ticked_in = case, session.snapshot and session.snapshot.head
 
         def foresee(run: Run, progress: Progress) -> list[Genome]:
             with suppress(UserError):  # Enter will say what is wrong
@@ -60,7 +60,8 @@ class Tiles:
 
         def make_ahead(genomes: list[Genome]) -> None:
             is_cheap = workspace.sculpts or workspace.resolution <= _FINEST_FORESEEN
-            if is_cheap and case is self._foreseen:
+            is_ahead = session.snapshot and session.snapshot.head is ticked_in
+            if is_cheap and is_ahead and case is self._foreseen:
                 self._background.submit(self.maker(genomes), key=_KEY)
 
         if case:

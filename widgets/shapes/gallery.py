@@ -150,8 +150,9 @@ class Gallery(Scene):
             figure.skip_back_faces(skipping)
 
     def show_marks(self, selected: int | None, chosen: Collection[int]) -> None:
-        self.selected, self.chosen = selected, chosen
-        self._marks.update()
+        if (selected, {*chosen}) != (self.selected, self.chosen):
+            self.selected, self.chosen = selected, {*chosen}
+            self._marks.update()
 
     def keep_turning(self, turning: bool) -> None:
         self._turned_at = time.monotonic()
