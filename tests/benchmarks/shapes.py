@@ -34,6 +34,7 @@ FUNCTIONS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "gauss": lambda x: np.exp(-x * x / 2) / np.sqrt(2 * np.pi),
     "identity": lambda x: x,
+    "square": np.square,
 }
 
 
