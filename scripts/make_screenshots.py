@@ -1,5 +1,7 @@
 """Takes the pictures in docs/images from the real window: python -m scripts.make_screenshots."""
 
+from unittest import mock
+
 import numpy as np
 from PIL import Image
 from PySide6.QtGui import QImage
@@ -10,7 +12,8 @@ from engine.evolution.settings import SearchSettings
 from engine.projects.recipes import GrowRecipe
 from resources import FOLDER
 from tests.benchmarks.window import open_window
-from tests.explorer.driving import click, drag, pause, press, settle, until
+from tests.explorer.driving import click, click_tool, drag, pause, press, settle, until
+from tests.explorer.stories import double_the_ears, flute_and_twist
 from widgets.common.theme import apply_theme
 
 IMAGES = FOLDER.parent / "docs" / "images"
@@ -48,6 +51,28 @@ def healing(window, frames):
     film(window, frames, 8)
 
 
+def started(window, starter, seed):
+    with mock.patch("secrets.randbelow", return_value=seed):
+        window.pages.breed.seeding.start_from(starter)
+    settle(window)
+    window.banner.hide()
+    return window.pages.breed
+
+
+def steering(window):
+    breed = started(window, "fox", 1)
+    double_the_ears(window)
+    click_tool(window, breed.phenotype.brush.tools["only"])
+    settle(window)
+    grab(window).save(IMAGES / "paint.png", optimize=True)
+    started(window, "vase", 1)
+    flute_and_twist(window)
+    window.banner.hide()
+    window.pages.breed.setFocus()
+    settle(window)
+    grab(window).save(IMAGES / "vase.png", optimize=True)
+
+
 def main():
     frames = []
     with open_window() as window:
@@ -75,6 +100,7 @@ def main():
         click(window.start_page.cards["bred fox"])
         settle(window)
         gallery = window.pages.breed.gallery
+        window.pages.breed.tabs.setCurrentWidget(window.pages.breed.traits)
         for tiles in ((2, 7), (5, 10)):
             for tile in tiles:
                 click(gallery, gallery.box_of(tile))
@@ -84,6 +110,7 @@ def main():
             press("Return")
             settle(window)
             film(window, frames, 6)
+        steering(window)
     small = [frame.resize((1008, 602), Image.Resampling.LANCZOS) for frame in frames]
     # With one palette, a frame stores only what has changed.
     palette = Image.fromarray(np.vstack(small[::4])).quantize(255, Image.Quantize.MAXCOVERAGE, 2)
