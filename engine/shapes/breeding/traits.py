@@ -167,7 +167,7 @@ def changes(parent: Genome, child: Genome) -> list[str]:
             words.append(f"{kinds[abs(after) > abs(before)]} {name}")
         elif group.role == TEXTURE and (was := pitch_of(parent, group)) != pitch_of(child, group):
             words.append(f"{'finer' if pitch_of(child, group) > was else 'coarser'} {name}")
-    return words
+    return list(dict.fromkeys(words))
 
 
 def _out_links(genome: Genome, group: GeneGroup) -> list[Link]:
