@@ -23,7 +23,7 @@ from widgets.common.controls import NARROW, Actions, Banner, action
 from widgets.common.keys import is_enter
 from widgets.common.status_line import StatusLine
 
-_COMPILING = "Compiling for this computer. It takes about half a minute, and is needed only once."
+_COMPILING = "Compiling for this computer. It takes up to a minute, and is needed only once."
 
 
 class Workbench(QWidget):
