@@ -23,6 +23,11 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
     return lambda share: progress(start + (end - start) * share)
 
 
+def nth_stage(progress: Progress, done: int, count: int) -> Progress:
+    """For the next of `count` equal stretches."""
+    return stage(progress, done / count, (done + 1) / count)
+
+
 class OutOfTime(Cancelled):
     """A time limit has passed."""
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.errors import UserError
 from engine.evolution.population import PLACES, Population
-from engine.progress import Progress, stage
+from engine.progress import Progress, nth_stage
 from engine.projects.archive import Archive
 from engine.projects.history import Checkpoint, Generation, christened, statistics_of
 
@@ -18,7 +18,7 @@ def replayed(archive: Archive, generation: int, advance: Advance, progress: Prog
         missing.append(step)
         step = archive.generations[step.previous]
     for done, step in enumerate(reversed(missing)):
-        share = stage(progress, done / len(missing), (done + 1) / len(missing))
+        share = nth_stage(progress, done, len(missing))
         attempts = (
             advance(before, share) for before in _as_it_may_have_been(checkpoint.population)
         )

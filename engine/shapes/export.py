@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.files import replacing
-from engine.progress import Progress, stage, unwatched
+from engine.progress import Progress, nth_stage, stage, unwatched
 from engine.shapes.files.three_mf.writing import write_3mf
 from engine.shapes.files.writing import write_mesh
 from engine.shapes.placing import UPRIGHT
@@ -83,7 +83,7 @@ def export_plate(
     """One 3MF with each as an object of that name, laid out on the bed. It returns notes."""
     seed, meshes, notes = workspace.seed, [], []
     for done, genome in enumerate(genomes.values()):
-        share = stage(progress, 0.7 * done / len(genomes), 0.7 * (done + 1) / len(genomes))
+        share = nth_stage(stage(progress, 0, 0.7), done, len(genomes))
         body = body_of(workspace, genome, options, share, finished=seed.is_coloured)
         meshes.append(
             seed.upright(body.mesh).transformed(np.eye(3) * body.millimetres / seed.millimetres)

@@ -16,7 +16,7 @@ from engine.evolution.gallery_search import GallerySearch
 from engine.evolution.population import Individual, Population
 from engine.evolution.search import random_stream
 from engine.files import replacing
-from engine.progress import Progress, stage, unwatched
+from engine.progress import Progress, nth_stage, stage, unwatched
 from engine.shapes.breeding.encoding import Layout
 from engine.shapes.nursery import ShapeNursery
 from engine.shapes.pictures import contact_sheet
@@ -58,7 +58,7 @@ def resolution_series(
     _in_voxels(seed).surfaces([replica], resolutions[0])  # loads the kernels
     seconds, overlaps, tiles = [], [], []
     for done, resolution in enumerate(resolutions):
-        share = stage(progress, done / len(resolutions), (done + 1) / len(resolutions))
+        share = nth_stage(progress, done, len(resolutions))
         workspace, began = _in_voxels(seed), time.perf_counter()
         surface = workspace.shape(replica, resolution, share).surface
         seconds.append(round(time.perf_counter() - began, 4))

@@ -11,7 +11,7 @@ from cyclopts import Parameter, validators
 from engine.cppn.genome import Genome
 from engine.errors import UserError, about
 from engine.evolution.gallery_search import GALLERY_SIZE
-from engine.progress import Progress, stage
+from engine.progress import Progress, nth_stage, stage
 from engine.projects.project_file import SUFFIX
 from engine.projects.recipes import BreedRecipe, fresh_seed
 from engine.projects.run import Run
@@ -170,9 +170,7 @@ def breed(
             for done, (path, individual) in enumerate(
                 zip(paths, run.head.individuals, strict=False)
             ):
-                share = stage(
-                    bar, 0.8 + 0.2 * done / len(paths), 0.8 + 0.2 * (done + 1) / len(paths)
-                )
+                share = nth_stage(stage(bar, 0.8, 1), done, len(paths))
                 write = partial(_write, workspace, individual.genome, options, share)
                 written.append(outputs.write(path, write))
     out, exported = written[0]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.cppn.genome import Genome
 from engine.evolution.population import Individual
 from engine.files import check_writable, replacing, with_last_word
-from engine.progress import Progress, stage
+from engine.progress import Progress, nth_stage
 from explorer.workbench import dialogs
 from explorer.workbench.steering import Steering
 from explorer.workbench.worker import Worker
@@ -79,7 +79,7 @@ class Exporter:
                 check_writable(path)
             notes = []
             for done, (path, write) in enumerate(writers.items()):
-                share = stage(progress, done / len(writers), (done + 1) / len(writers))
+                share = nth_stage(progress, done, len(writers))
                 with with_last_word(partial(share, 1.0)):  # Cancel must leave the old file
                     notes.append(write(path, share))
             return " ".join(dict.fromkeys(filter(None, notes)))

@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.progress import Progress, stage, unwatched
+from engine.progress import Progress, nth_stage, stage, unwatched
 from engine.shapes.files.rows import write_rows
 from engine.shapes.files.three_mf.package import (
     CORE,
@@ -67,7 +67,7 @@ def write_3mf(
             for done, (name, mesh) in enumerate(meshes.items()):
                 finish = finishes.get(name)
                 paint = _write_colours(part, finish, pictures, ids) if finish else None
-                share = stage(progress, done / len(meshes), (done + 1) / len(meshes))
+                share = nth_stage(progress, done, len(meshes))
                 _write_object(part, done + 1, name, mesh, paint, share)
             items = "".join(f'<item objectid="{key + 1}"/>' for key in range(len(meshes)))
             part.write(f"</resources>\n<build>{items}</build></model>\n".encode())
