@@ -64,7 +64,7 @@ class AutomatonNursery:
         if parents or len(passed) <= count:
             return (passed + spare)[:count]  # picking the most varied would lose the family look
         apart = np.array([[_apart(a, b) for b in looks] for a in looks])
-        return [passed[index] for index in most_varied(apart, 0, count)]
+        return [passed[index] for index in most_varied(apart, count)]
 
     def _propose(
         self,

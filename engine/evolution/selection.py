@@ -69,15 +69,12 @@ def novelty(
     return list(np.concatenate(blocks).tolist())
 
 
-def most_varied(apart: NDArray[np.float64], shown: int, count: int) -> list[int]:
-    """Pick `count` candidates, each the farthest from all that are on show by then.
-
-    `apart` holds the distances among the `shown` already there, followed by the candidates.
-    """
-    nearest = apart[shown:, :shown].min(axis=1, initial=np.inf)
+def most_varied(apart: NDArray[np.float64], count: int) -> list[int]:
+    """Pick `count` candidates, each the farthest from those before, by their distances `apart`."""
+    nearest = np.full(len(apart), np.inf)
     picks: list[int] = []
     for _ in range(count):
         picks.append(int(nearest.argmax()))
-        nearest = np.minimum(nearest, apart[shown:, shown + picks[-1]])
+        nearest = np.minimum(nearest, apart[:, picks[-1]])
         nearest[picks[-1]] = -1
     return sorted(picks)
