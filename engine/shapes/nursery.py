@@ -78,9 +78,7 @@ class ShapeNursery:
         workspace, variation = self.workspace, self._variation
         if not workspace.sculpts:
             self.seed.at(SCREEN, stage(progress, 0, 0))
-        variator = Variator(
-            self.layout, workspace.painted, variation, workspace.is_round, breeder, rng
-        )
+        variator = Variator(workspace, breeder, rng)
         gates = [gate for parent in parents for gate in gates_of(parent).values()]
         gates += filter(None, [workspace.region])
         bases = [self._base(parent, gates) for parent in parents]

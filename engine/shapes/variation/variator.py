@@ -10,12 +10,9 @@ import numpy as np
 
 from engine.cppn.genome import GeneGroup, Genome
 from engine.evolution.mutation import Breeder
-from engine.shapes.breeding.encoding import Layout
 from engine.shapes.breeding.groups import PART, TEXTURE
-from engine.shapes.breeding.painting import Painted
 from engine.shapes.breeding.traits import pitch_of, repitched, scaled
 from engine.shapes.seed import THIN_WALL
-from engine.shapes.settings import Variation
 from engine.shapes.solids.mesh import Points
 from engine.shapes.variation.carving import carved
 from engine.shapes.variation.inheritance import (
@@ -35,6 +32,7 @@ from engine.shapes.variation.inventions import (
 from engine.shapes.variation.making import Card, Maker
 from engine.shapes.variation.motifs import billow_cards, form_cards, part_cards
 from engine.shapes.variation.ornaments import band_cards, profile_cards, relief_cards
+from engine.shapes.workspace import Workspace
 
 SCREEN = 32
 """The resolution at which candidates are tried."""
@@ -57,20 +55,16 @@ def _repitch(maker: Maker, group: GeneGroup, factor: float) -> None:
 class Variator:
     """For one gallery. It plays no card twice until it has run out."""
 
-    def __init__(
-        self,
-        layout: Layout,
-        painted: Painted,
-        variation: Variation,
-        is_round: bool,
-        breeder: Breeder,
-        rng: random.Random,
-    ) -> None:
-        self._layout, self._painted, self._seed = layout, painted, painted.seed
-        self._breeder, self._rng, self._is_round = breeder, rng, is_round
-        self._sculpts = layout.encoding == "sculpt"
-        self._region = painted.region if self._sculpts else None
-        self._folds = variation.symmetry if is_round else None
+    def __init__(self, workspace: Workspace, breeder: Breeder, rng: random.Random) -> None:
+        self._layout, self._painted = workspace.layout, workspace.painted
+        self._seed, self._sculpts, self._region = (
+            workspace.seed,
+            workspace.sculpts,
+            workspace.region,
+        )
+        self._breeder, self._rng = breeder, rng
+        variation, self._is_round = workspace.variation, workspace.is_round
+        self._folds = variation.symmetry if self._is_round else None
         self._boldness = 4.5 ** (variation.strength - 0.5)
         self._played: set[str] = set()
         self._parts = self._parts_to_pose()
