@@ -96,7 +96,7 @@ class Session(QObject):
             return None
 
         def switched(trouble: str | None) -> None:
-            self._poll()
+            self._show_newest()
             if then:
                 then()
             if trouble:
@@ -224,6 +224,7 @@ class Session(QObject):
         self.solved.emit()
 
     def _fail(self, trouble: str) -> None:
+        self._show_newest()
         if self.running and not self.worker.has(_EVOLVE):
             self.running = False
             self.running_changed.emit()
@@ -235,6 +236,11 @@ class Session(QObject):
             self.at_risk = run.holds_work and (run.path is None or run.save_failed)
 
     def _poll(self) -> None:
+        """Another run waits for `begin` to show it, or a pause could come before it is started."""
+        if self._newest and self._newest[0] == self._shown_serial:
+            self._show_newest()
+
+    def _show_newest(self) -> None:
         newest = self._newest
         if newest is None or newest[1] is self.snapshot:
             return

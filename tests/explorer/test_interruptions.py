@@ -1,6 +1,7 @@
 """Cancel, a hasty Enter, or one thing finishing in the middle of another, does no harm."""
 
 import threading
+import time
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog
@@ -159,3 +160,15 @@ def test_a_signal_waits_for_no_answer(window, grow):
     grow.exporter.worker.submit(until_cancelled, label="Writing")
     window.quit_unasked()
     assert not window.isVisible()
+
+
+def test_a_new_run_can_be_paused_as_soon_as_it_shows(window, grow, monkeypatch):
+    publish = grow.session._publish
+    monkeypatch.setattr(grow.session, "_publish", lambda: (publish(), time.sleep(0.2)))
+    earlier = grow.session.snapshot.path
+    grow.start(grow_recipe())
+    until(lambda: grow.session.snapshot.path != earlier)
+    assert grow.session.running
+    grow.session.pause()
+    settle(window)
+    assert not grow.session.running
