@@ -24,6 +24,16 @@ class Unset(NamedTuple):
     word: str
 
 
+class Precise(NamedTuple):
+    """Annotates a number that a form is not to round to tenths."""
+
+
+class Among(NamedTuple):
+    """Annotates a tuple with what it may hold."""
+
+    choices: tuple[str, ...]
+
+
 class Settings(BaseModel):
     """A field's `title` and `description` are its label and tooltip in the window."""
 
@@ -39,6 +49,9 @@ class Settings(BaseModel):
         """A checked copy with other values."""
         return type(self)(**{**dict(self), **values})
 
+    def usual(self, name: str) -> object:
+        return type(self).model_fields[name].default
+
     def differences(self, *ignored: str) -> list[str]:
         """In words, each labelled setting that is not at its default, in nested groups too."""
         found = []
@@ -46,7 +59,7 @@ class Settings(BaseModel):
             value = getattr(self, name)
             if isinstance(value, Settings):
                 found += [field.title] if field.title else value.differences()
-            elif field.title and name not in ignored and value != field.default:
+            elif field.title and name not in ignored and value != self.usual(name):
                 found.append(field.title if value is True else f"{field.title}: {in_words(value)}")
         return found
 
@@ -54,4 +67,6 @@ class Settings(BaseModel):
 def in_words(value: object) -> str:
     if isinstance(value, str):
         return _CHOICE_NAMES.get(value, value.title())
-    return f"{value:,.10g}"
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return ", ".join(value) if isinstance(value, tuple) else f"{value:,.10g}"

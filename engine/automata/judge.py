@@ -20,7 +20,7 @@ from engine.automata.kernels.arena import (
     Terms,
     reward_for,
 )
-from engine.automata.kernels.hill_climb import draw
+from engine.automata.kernels.hill_climb import draw, repertoire_of
 from engine.automata.patterns import Cells
 from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
@@ -121,17 +121,18 @@ class AutomatonJudge:
         )
         step_cost = self.cost + decisions * (3 * genome.link_count + 20 * len(network.order))
         evaluations = self._draw(network, effort, step_cost, seed) if effort.draws else 0
-        if not compiled or step_cost >= UNINTERRUPTED_NANOSECONDS:
+        if not (compiled and effort.climbs) or step_cost >= UNINTERRUPTED_NANOSECONDS:
             [judged] = self.judge([written_back(genome, network)], progress)
             return judged._replace(evaluations=evaluations + 1)
         is_screened = effort.draws and compiled.screening_cost
         patience = int(effort.nanoseconds / (8 if is_screened else 1) / step_cost)
         patience = max(patience, min(effort.least_patience, int(_LONGEST_CLIMB / step_cost)))
         steps, idle = min(int(UNINTERRUPTED_NANOSECONDS / step_cost), 4 * patience), 0
+        terrain = compiled.arena, repertoire_of(effort)
         for call in range(1 + 4 * patience // max(1, steps)):
             progress(0.0)
             fitness, reward, developments, idle = compiled.climb(
-                network, compiled.arena, seed + 1 + call, steps, patience, idle, effort.heat
+                network, *terrain, seed + 1 + call, steps, patience, idle, effort.heat
             )
             evaluations += developments
             if idle >= patience:
@@ -150,7 +151,7 @@ class AutomatonJudge:
     def _draw(self, network: Network, effort: Effort, step_cost: float, seed: int) -> int:
         compiled, is_brief = self._compiled, step_cost < UNINTERRUPTED_NANOSECONDS
         if compiled is None:
-            draw(network, seed)
+            draw(network, repertoire_of(effort), seed)
             return 0
         draws = min(effort.draws, UNINTERRUPTED_NANOSECONDS / step_cost)
         if screening := compiled.screening_cost:
@@ -158,7 +159,9 @@ class AutomatonJudge:
             # About one draw in a hundred passes the screen and is developed in full.
             most = UNINTERRUPTED_NANOSECONDS / (screening + is_brief * step_cost / 100)
             draws = min(effort.nanoseconds / screening, most)
-        return compiled.prospect(network, compiled.arena, seed, max(1, int(draws)), is_brief)
+        return compiled.prospect(
+            network, compiled.arena, repertoire_of(effort), seed, max(1, int(draws)), is_brief
+        )
 
     def _worst_cost(self, genomes: Sequence[Genome]) -> float:
         """For the largest of them, if it meets a new neighbourhood whenever it can."""

@@ -12,8 +12,9 @@ from engine.automata.wiring import check_fit
 from engine.cppn.blending import blend
 from engine.cppn.genome import Genome
 from engine.evolution.gallery_search import Child
-from engine.evolution.mutation import Breeder, Rates
+from engine.evolution.mutation import Breeder
 from engine.evolution.selection import most_varied
+from engine.evolution.settings import Rates
 from engine.progress import Progress
 from engine.threads import spread
 

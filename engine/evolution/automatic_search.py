@@ -10,10 +10,11 @@ from itertools import chain, islice
 from engine.cppn.genome import Genome, Node
 from engine.evolution.judge import Judge, Judged
 from engine.evolution.keepers import Keeper, Pool
-from engine.evolution.mutation import Breeder, Rates
+from engine.evolution.mutation import Breeder
 from engine.evolution.population import UNFINISHED, Individual, Population
 from engine.evolution.proposers import Proposal, Proposer
 from engine.evolution.search import Interrupted, check_room_for_children, random_stream
+from engine.evolution.settings import Rates
 from engine.progress import Cancelled, Progress, stage, unwatched
 from engine.threads import spread
 

@@ -8,9 +8,10 @@ from typing import NamedTuple, Protocol
 
 from engine.cppn.genome import Genome
 from engine.errors import UserError
-from engine.evolution.mutation import Breeder, Rates
+from engine.evolution.mutation import Breeder
 from engine.evolution.population import Individual, Population
 from engine.evolution.search import check_room_for_children
+from engine.evolution.settings import Rates
 from engine.progress import Progress
 
 GALLERY_SIZE = 15

@@ -1,12 +1,13 @@
 """What an automatic search needs from the problem that it is to solve."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.cppn.genome import Genome
+from engine.cppn.genome import ACTIVATIONS, Genome
+from engine.evolution.settings import SearchSettings
 from engine.progress import Progress
 
 
@@ -28,6 +29,20 @@ class Effort(NamedTuple):
     """How readily it takes a step down."""
     draws: int = 0
     """Start from the best of this many random draws of the genome's numbers and functions."""
+    functions: tuple[str, ...] = ACTIVATIONS
+    draws_regularly: bool = True
+    climbs: bool = True
+    """If not, it ends with the draws."""
+
+    @staticmethod
+    def under(settings: SearchSettings, nanoseconds: float, **values: Any) -> Effort:
+        return Effort(
+            nanoseconds,
+            functions=settings.activations,
+            draws_regularly=settings.regular_draws,
+            climbs=settings.climbs,
+            **values,
+        )
 
 
 class Judge(Protocol):

@@ -12,6 +12,7 @@ import numpy as np
 from engine.evolution.judge import Judge
 from engine.evolution.population import Individual, Population
 from engine.evolution.selection import novelty
+from engine.evolution.settings import Species
 from engine.evolution.species import speciate
 from engine.progress import Progress
 
@@ -58,8 +59,7 @@ class Keeper(Protocol):
 class Speciation:
     """NEAT's species. `memory` has each one's best mean score and when that was set."""
 
-    threshold: float
-    stagnation: int
+    settings: Species
     places: int
     """For elites and offspring."""
 
@@ -80,7 +80,7 @@ class Speciation:
         for key in sorted(by_claim[: self.places // 2 if is_crowded else self.places]):
             if means[key] > records[key][0]:
                 records[key] = means[key], population.number
-            if key in safe or population.number - records[key][1] < self.stagnation:
+            if key in safe or population.number - records[key][1] < self.settings.stagnation:
                 surviving[key] = pool.species[key]
         memory = {**population.memory, "species": [[key, *records[key]] for key in surviving]}
         return replace(pool, population=replace(population, memory=memory), species=surviving)
@@ -94,7 +94,7 @@ class Speciation:
             before.individuals[rng.choice(kin)].genome for kin in pool.species.values()
         ]
         genomes = [individual.genome for individual in bred.individuals]
-        nearest = speciate(genomes, representatives, self.threshold, progress)
+        nearest = speciate(genomes, representatives, self.settings, progress)
         first_new = before.memory.get("next_species", 1)
         new = range(first_new, first_new + max(0, max(nearest) + 1 - len(pool.species)))
         keys = [*pool.species, *new]

@@ -1,39 +1,46 @@
 """The paper's search and the fast one, as lists of parts. docs/search.md describes both."""
 
+from functools import partial
+
 from engine.evolution.automatic_search import AutomaticSearch
 from engine.evolution.judge import Effort, Judge
 from engine.evolution.keepers import Keeper, Novelty, Speciation
-from engine.evolution.mutation import PAPER_RATES, Rates
 from engine.evolution.proposers import Climbs, Newcomers, Offspring, Proposer, TablePatches
 from engine.evolution.settings import SearchSettings
 
-NEWCOMER_SHARE, CLIMB_SHARE = 0.12, 0.03
+_PATCH_FUNCTIONS = {"hat", "identity"}
 
 
 def paper_search(judge: Judge, settings: SearchSettings) -> AutomaticSearch:
     size = settings.population
-    return AutomaticSearch(judge, size, PAPER_RATES, [Offspring(size)], _keepers(settings, size))
+    offspring = Offspring(size, settings)
+    return AutomaticSearch(judge, size, settings, [offspring], _keepers(settings, size))
 
 
 def fast_search(judge: Judge, settings: SearchSettings) -> AutomaticSearch:
-    size = settings.population
-    newcomers, climbs = (max(1, round(share * size)) for share in (NEWCOMER_SHARE, CLIMB_SHARE))
-    offspring = size - newcomers - climbs
+    size, effort = settings.population, partial(Effort.under, settings)
+    climbs = max(1, round(settings.climb_share * size))
+    newcomers = max(1, round(settings.newcomer_share * size))
+    may_patch = settings.room_for_nodes and set(settings.activations) >= _PATCH_FUNCTIONS
+    patches = min(2, newcomers - 1) if settings.patches and may_patch else 0
+    # Newcomers take the places that are left over, or without them, the offspring do.
+    offspring = size - climbs * settings.climbs - (newcomers if settings.newcomers else patches)
     proposers: list[Proposer] = [
-        Offspring(offspring, Effort(1e5)),
-        Climbs(climbs, Effort(4e6, least_patience=150, heat=0.02)),
-        Newcomers(Effort(5e6, least_patience=20, heat=0.12, draws=20)),
-        # Waiting gives the small, readable solutions time to turn up.
-        TablePatches(min(2, newcomers - 1), among=3 * climbs, from_generation=40),
+        Offspring(
+            offspring if settings.newcomers else None,
+            settings,
+            effort(1e5) if settings.climbs else None,
+        ),
+        Climbs(climbs * settings.climbs, effort(4e6, least_patience=150, heat=0.02)),
+        *[Newcomers(effort(5e6, least_patience=20, heat=0.12, draws=20))] * settings.newcomers,
+        TablePatches(patches, among=3 * climbs, from_generation=settings.patch_after),
     ]
-    gentle = Rates(add_node=0.1, delete_node=0.15, number=0.1, most_hidden=16)
-    return AutomaticSearch(
-        judge, size, gentle, proposers, _keepers(settings, offspring), refines=True
-    )
+    keepers = _keepers(settings, offspring)
+    return AutomaticSearch(judge, size, settings, proposers, keepers, refines=True)
 
 
 def _keepers(settings: SearchSettings, places: int) -> list[Keeper]:
-    speciation = Speciation(settings.species_threshold, settings.stagnation, places)
+    speciation = Speciation(settings, places)
     return [Novelty(), speciation] if settings.novelty else [speciation]
 
 

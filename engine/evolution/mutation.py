@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from neat.genome import DefaultGenome
@@ -23,28 +23,7 @@ from engine.cppn.genome import (
     NODE_RECORD,
     Genome,
 )
-
-RESPONSE = 4.924273
-
-
-class Rates(NamedTuple):
-    """The defaults are the CA-NEAT paper's."""
-
-    add_node: float = 0.5
-    delete_node: float = 0.25
-    add_link: float = 0.5
-    delete_link: float = 0.25
-    number: float = 0.8
-    """The chance that a weight, a bias or a response changes."""
-    redraw_share: float = 0.1
-    sigma: float = 0.5
-    toggle: float = 0.01
-    new_activation: float = 0.002
-    activations: tuple[str, ...] = ACTIVATIONS
-    response: float = RESPONSE
-    most_hidden: int = 60
-    """Adding outruns deleting, so long runs need a ceiling. The paper's solutions have up to 20."""
-
+from engine.evolution.settings import Rates
 
 PAPER_RATES = Rates()
 
@@ -63,6 +42,10 @@ class _Config:
         self.conn_add_prob, self.conn_delete_prob = rates.add_link, rates.delete_link
         self.innovation_tracker = InnovationTracker()
         self.number_rate, self.sigma = rates.number, rates.sigma
+        self.bias_rate = _or(rates.bias_rate, rates.number)
+        self.bias_sigma = _or(rates.bias_sigma, rates.sigma)
+        self.response_rate = _or(rates.response_rate, rates.number)
+        self.response_sigma = _or(rates.response_sigma, rates.sigma)
         self.redraw_rate = rates.number * rates.redraw_share
         self.toggle_rate, self.activation_rate = rates.toggle, rates.new_activation
         self.activations, self.response = rates.activations, rates.response
@@ -77,6 +60,10 @@ class _Config:
 
     def check_structural_mutation_surer(self) -> bool:
         return False
+
+
+def _or(own: float | None, shared: float) -> float:
+    return shared if own is None else own
 
 
 def _normals(seed: int) -> Iterator[float]:
@@ -96,11 +83,11 @@ class _NodeGene:
         self.activation, self.response = config.rng.choice(config.activations), config.response
 
     def mutate(self, config: _Config) -> None:
-        if config.uniform() < config.number_rate:
-            bias = self.bias + config.sigma * config.normal()
+        if config.uniform() < config.bias_rate:
+            bias = self.bias + config.bias_sigma * config.normal()
             self.bias = LIMIT if bias > LIMIT else -LIMIT if bias < -LIMIT else bias
-        if config.uniform() < config.number_rate:
-            gain = self.response + config.sigma * config.normal()
+        if config.uniform() < config.response_rate:
+            gain = self.response + config.response_sigma * config.normal()
             self.response = LIMIT if gain > LIMIT else -LIMIT if gain < -LIMIT else gain
         if config.uniform() < config.activation_rate:
             self.activation = config.rng.choice(config.activations)

@@ -8,15 +8,15 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple, Protocol
 
-from engine.cppn.genome import ACTIVATIONS, Genome, Link, Node
+from engine.cppn.genome import Genome, Link, Node
 from engine.evolution.judge import Effort, Judged
 from engine.evolution.keepers import Pool
-from engine.evolution.mutation import RESPONSE, Breeder
+from engine.evolution.mutation import Breeder
 from engine.evolution.population import Individual
-from engine.evolution.selection import offspring_counts, sigma_scaled
+from engine.evolution.selection import WEIGHTS, offspring_counts
+from engine.evolution.settings import Selection
 from engine.progress import Progress
 
-BREEDING_SHARE = 0.2
 NEWCOMER_HIDDEN = (0, 0, 0, 1, 1, 2)
 
 
@@ -43,11 +43,12 @@ def _climbing(pool: Pool, individual: Individual, effort: Effort | None) -> Prop
 class Offspring:
     """NEAT: each species' elite, and children of its best. In the first generation, founders."""
 
-    places: int
+    places: int | None
+    settings: Selection
     effort: Effort | None = None
     """For a climb by each child."""
 
-    def wanted(self, pool: Pool) -> int:
+    def wanted(self, pool: Pool) -> int | None:
         return self.places
 
     def propose(
@@ -59,17 +60,21 @@ class Offspring:
                 founder = Individual.bred(breeder.founder(pool.judge.first_inputs))
                 yield _climbing(pool, founder, self.effort)
             return
-        champion = pool.population.champion
-        yield Proposal(champion.living_on())  # first, so that it stays the champion among equals
+        champion, settings = pool.population.champion, self.settings
+        if settings.elitism:  # first, so that it stays the champion among equals
+            yield Proposal(champion.living_on())
         counts = offspring_counts(
             [[scores[i] for i in kin] for kin in pool.species.values()], count
         )
         for (species, kin), places in zip(pool.species.items(), counts, strict=True):
             ranked = sorted(kin, key=lambda i: -scores[i])
-            if species != champion.species:
-                yield Proposal(individuals[ranked[0]].living_on())
-            best = ranked[: max(2, math.ceil(BREEDING_SHARE * len(ranked)))]
-            mates = rng.choices(best, sigma_scaled([scores[i] for i in best]), k=2 * (places - 1))
+            elites = min(settings.elitism, len(kin), max(1, places - 1))
+            others = [individuals[i] for i in ranked if individuals[i] is not champion]
+            for elite in others[: max(0, elites - (species == champion.species))]:
+                yield Proposal(elite.living_on())
+            best = ranked[: max(2, math.ceil(settings.breeding_share * len(ranked)))]
+            weights = WEIGHTS[settings.selection]([scores[i] for i in best])
+            mates = rng.choices(best, weights, k=2 * (places - elites))
             for first, second in zip(mates[::2], mates[1::2], strict=True):
                 main, other = individuals[first], individuals[second]
                 if scores[second] > scores[first]:
@@ -93,7 +98,7 @@ class Climbs:
     ) -> Iterator[Proposal]:
         for parent in _best_climbers(pool, count):
             genome = parent.genome
-            if genome.hidden_count < breeder.rates.most_hidden and rng.random() >= 0.5:
+            if genome.hidden_count < breeder.rates.room_for_nodes and rng.random() >= 0.5:
                 genome = _with_silent_node(genome, pool, breeder, rng)
             yield _climbing(pool, Individual.bred(genome, parent), self.effort)
 
@@ -112,11 +117,11 @@ class Newcomers:
     ) -> Iterator[Proposal]:
         judge, outputs = pool.judge, range(len(pool.judge.outputs))
         links = [Link(source, output, 0.0) for source in judge.first_inputs for output in outputs]
-        nodes = [Node(output, "identity", 0.0, RESPONSE) for output in outputs]
+        nodes = [Node(output, "identity", 0.0, breeder.rates.response) for output in outputs]
         blank = Genome.of(judge.inputs, judge.outputs, nodes, links)
         for _ in range(count):
             genome = blank
-            for _ in range(rng.choice(NEWCOMER_HIDDEN)):
+            for _ in range(min(rng.choice(NEWCOMER_HIDDEN), breeder.rates.room_for_nodes)):
                 genome = _with_silent_node(genome, pool, breeder, rng)
             yield _climbing(pool, Individual.bred(genome), self.effort)
 
@@ -155,7 +160,8 @@ def _best_climbers(pool: Pool, count: int) -> list[Individual]:
 
 
 def _with_silent_node(genome: Genome, pool: Pool, breeder: Breeder, rng: random.Random) -> Genome:
-    node = Node(breeder.new_node_id(), rng.choice(ACTIVATIONS), rng.gauss(0, 1), RESPONSE)
+    function, response = rng.choice(breeder.rates.activations), breeder.rates.response
+    node = Node(breeder.new_node_id(), function, rng.gauss(0, 1), response)
     incoming = [Link(source, node.id, rng.gauss(0, 0.5)) for source in pool.judge.first_inputs]
     outgoing = [Link(node.id, output, 0.0) for output in range(len(genome.outputs))]
     return genome.with_genes([node], incoming + outgoing)

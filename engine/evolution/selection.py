@@ -2,15 +2,17 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.evolution.settings import Scheme
 from engine.progress import Progress, stage
 from engine.threads import spread
 
 _LEAST_WEIGHT = 0.1
+_TOURNAMENT = 3
 _NOVELTY_NEIGHBOURS = 15
 _NOVELTY_BLOCK = 100
 
@@ -22,6 +24,21 @@ def sigma_scaled(scores: Sequence[float]) -> list[float]:
     if sigma < 1e-12:
         return [1.0] * len(scores)
     return [max(_LEAST_WEIGHT, 1 + (score - mean) / (2 * sigma)) for score in scores]
+
+
+def _tournament_chances(scores: Sequence[float]) -> list[float]:
+    """Of being the best of three that are drawn with replacement."""
+    return [rank**_TOURNAMENT - (rank - 1) ** _TOURNAMENT for rank in range(len(scores), 0, -1)]
+
+
+WEIGHTS: dict[Scheme, Callable[[Sequence[float]], Sequence[float]]] = {
+    "sigma": sigma_scaled,
+    "proportional": lambda scores: scores if any(scores) else [1] * len(scores),
+    "rank": lambda scores: range(len(scores), 0, -1),
+    "tournament": _tournament_chances,
+    "uniform": lambda scores: [1] * len(scores),
+}
+"""How likely each is to breed, from their scores, the best first."""
 
 
 def offspring_counts(species_scores: Sequence[Sequence[float]], population: int) -> list[int]:

@@ -8,31 +8,34 @@ from numpy.typing import NDArray
 
 from engine.cppn.genome import Genome
 from engine.cppn.network import Batch, Genes, batch_of
+from engine.evolution.settings import Species
 from engine.kernels import inner_kernel, kernel
 from engine.progress import Progress
 
-DISJOINT_COEFFICIENT = 1.0
-WEIGHT_COEFFICIENT = 0.5
+Coefficients = tuple[float, float]
+"""Of disjoint genes, and of differences in shared ones."""
 _GENOMES_PER_CALL = 50
 
 
 def speciate(
     genomes: Sequence[Genome],
     representatives: Sequence[Genome],
-    threshold: float,
+    settings: Species,
     progress: Progress,
 ) -> list[int]:
-    """Each genome's nearest representative within `threshold`.
+    """Each genome's nearest representative within the threshold.
 
     A genome with none founds a species, numbered on from the representatives given.
     """
     batch, count = batch_of([*representatives, *genomes]), len(representatives)
     total = count + len(genomes)
     founders, species = np.arange(total), np.empty(total, np.int64)
+    threshold = settings.species_threshold
+    coefficients = settings.disjoint_coefficient, settings.weight_coefficient
     for first in range(len(representatives), total, _GENOMES_PER_CALL):
         progress(1.0)
         end = min(first + _GENOMES_PER_CALL, total)
-        count = _assign(batch, first, end, float(threshold), founders, count, species)
+        count = _assign(batch, first, end, threshold, coefficients, founders, count, species)
     return list(species[len(representatives) :].tolist())
 
 
@@ -42,6 +45,7 @@ def _assign(
     first: int,
     end: int,
     threshold: float,
+    coefficients: Coefficients,
     founders: NDArray[np.int64],
     count: int,
     species: NDArray[np.int64],
@@ -50,7 +54,7 @@ def _assign(
     for genome in range(first, end):
         nearest, least = count, threshold
         for candidate in range(count):
-            apart = distance(batch, genome, founders[candidate])
+            apart = distance(batch, genome, founders[candidate], coefficients)
             if apart < least:
                 nearest, least = candidate, apart
         if nearest == count:
@@ -61,24 +65,30 @@ def _assign(
 
 
 @inner_kernel
-def distance(batch: Batch, first: int, second: int) -> float:
+def distance(batch: Batch, first: int, second: int, coefficients: Coefficients) -> float:
     nodes, links = batch.node_ends, batch.link_ends
     return _node_distance(
-        batch.nodes[nodes[first] : nodes[first + 1]], batch.nodes[nodes[second] : nodes[second + 1]]
+        batch.nodes[nodes[first] : nodes[first + 1]],
+        batch.nodes[nodes[second] : nodes[second + 1]],
+        coefficients,
     ) + _link_distance(
-        batch.links[links[first] : links[first + 1]], batch.links[links[second] : links[second + 1]]
+        batch.links[links[first] : links[first + 1]],
+        batch.links[links[second] : links[second + 1]],
+        coefficients,
     )
 
 
 @kernel
-def _normalised(difference: float, shared: int, first: int, second: int) -> float:
+def _normalised(
+    difference: float, shared: int, first: int, second: int, coefficients: Coefficients
+) -> float:
     disjoint = first + second - 2 * shared
-    total = WEIGHT_COEFFICIENT * difference + DISJOINT_COEFFICIENT * disjoint
+    total = coefficients[1] * difference + coefficients[0] * disjoint
     return total / max(first, second, 1)
 
 
 @inner_kernel
-def _node_distance(first: Genes, second: Genes) -> float:
+def _node_distance(first: Genes, second: Genes, coefficients: Coefficients) -> float:
     i = j = shared = 0
     difference = 0.0
     while i < len(first) and j < len(second):
@@ -89,11 +99,11 @@ def _node_distance(first: Genes, second: Genes) -> float:
             difference += a["activation"] != b["activation"]
         i += a["id"] <= b["id"]
         j += a["id"] >= b["id"]
-    return _normalised(difference, shared, len(first), len(second))
+    return _normalised(difference, shared, len(first), len(second), coefficients)
 
 
 @inner_kernel
-def _link_distance(first: Genes, second: Genes) -> float:
+def _link_distance(first: Genes, second: Genes, coefficients: Coefficients) -> float:
     i = j = shared = 0
     difference = 0.0
     while i < len(first) and j < len(second):
@@ -104,4 +114,4 @@ def _link_distance(first: Genes, second: Genes) -> float:
             difference += abs(a["weight"] - b["weight"]) + (a["enabled"] != b["enabled"])
         i += ahead <= 0
         j += ahead >= 0
-    return _normalised(difference, shared, len(first), len(second))
+    return _normalised(difference, shared, len(first), len(second), coefficients)

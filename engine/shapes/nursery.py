@@ -10,8 +10,9 @@ from engine.cppn.blending import blend
 from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.evolution.gallery_search import Child, GallerySearch
-from engine.evolution.mutation import Breeder, Rates
+from engine.evolution.mutation import Breeder
 from engine.evolution.search import Search
+from engine.evolution.settings import Rates
 from engine.progress import Progress, stage
 from engine.shapes.breeding.encoding import FUNCTIONS, gates_of, is_mirrored
 from engine.shapes.breeding.groups import with_inferred_groups

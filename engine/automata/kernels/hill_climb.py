@@ -4,21 +4,42 @@
 its own thread's random stream, so the result does not depend on the threads.
 """
 
+from functools import cache
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.automata.kernels.arena import Arena, score_rule
 from engine.automata.kernels.rule import UNKNOWN, Rule, decide_code, new_rule
-from engine.cppn.genome import ACTIVATIONS, LIMIT
+from engine.cppn.genome import ACTIVATION_CODES, LIMIT
 from engine.cppn.network import Network
+from engine.evolution.judge import Effort
 from engine.kernels import inner_kernel, kernel, signed
 
-_FUNCTIONS = len(ACTIVATIONS)
 _LARGEST_COMPARED_TABLE = 4096
+
+
+class Repertoire(NamedTuple):
+    functions: NDArray[np.uint8]
+    """The codes of those that a node may get."""
+    draws_regularly: bool
+
+
+@cache
+def repertoire_of(effort: Effort) -> Repertoire:
+    codes = [ACTIVATION_CODES[name] for name in effort.functions]
+    return Repertoire(np.array(codes, np.uint8), effort.draws_regularly)
 
 
 @inner_kernel
 def _below(count: int) -> int:
     return int(np.random.random() * count)
+
+
+@inner_kernel
+def _any_function(repertoire: Repertoire) -> int:
+    return signed(repertoire.functions[_below(len(repertoire.functions))])
 
 
 @inner_kernel
@@ -45,14 +66,14 @@ def _nudged(value: float, sigma: float) -> float:
 
 
 @inner_kernel
-def _mutate(network: Network) -> None:
+def _mutate(network: Network, repertoire: Repertoire) -> None:
     node = network.order[_below(len(network.order))]
     first, end = signed(network.first_link[node]), signed(network.first_link[node + 1])
     link = first + _below(end - first)
     sigma = 0.04 * 40.0 ** np.random.random()
     kind = np.random.random()
     if kind < 0.07:
-        network.activation[node] = _below(_FUNCTIONS)
+        network.activation[node] = _any_function(repertoire)
     elif kind < 0.08:
         for output in range(network.outputs):
             network.activation[output] = network.activation[node]
@@ -91,7 +112,14 @@ def _develops_like(trial: Rule, known: Rule) -> bool:
 
 
 def climb(
-    network: Network, arena: Arena, seed: int, steps: int, patience: int, idle: int, heat: float
+    network: Network,
+    arena: Arena,
+    repertoire: Repertoire,
+    seed: int,
+    steps: int,
+    patience: int,
+    idle: int,
+    heat: float,
 ) -> tuple[float, float, int, int]:
     """Hill-climb until `patience` steps in a row set no record, and leave `network` at the best.
 
@@ -111,7 +139,7 @@ def climb(
         if idle >= patience or (best == 1.0 and not rewarded):
             return best, best_reward, developments, patience
         idle += 1
-        _mutate(trial.network)
+        _mutate(trial.network, repertoire)
         _forget(trial)
         if not (comparable and _develops_like(trial, known)):
             new_fitness, new_reward = score_rule(trial, arena)
@@ -132,18 +160,19 @@ def climb(
 
 
 @inner_kernel
-def _redraw(network: Network) -> None:
+def _redraw(network: Network, repertoire: Repertoire) -> None:
     """Random numbers and functions, often with the regularities that evolution is slow to find:
     ignored inputs, equal weights into a node or throughout, and one function for all outputs."""
-    ignored, ignoring = 0, np.random.random() * 0.5
+    is_regular = repertoire.draws_regularly
+    ignored, ignoring = 0, np.random.random() * 0.5 * is_regular
     for slot in range(min(network.inputs, 62)):
         ignored |= (np.random.random() < ignoring) << slot
-    regularity = _below(3)
-    one_function = np.random.random() < (0.8 if regularity else 0.2)
-    function, weight = _below(_FUNCTIONS), np.random.standard_normal()
+    regularity = _below(3) * is_regular
+    one_function = np.random.random() < (0.8 if regularity else 0.2) * is_regular
+    function, weight = _any_function(repertoire), np.random.standard_normal()
     for node in network.order:
         shares = one_function and node < network.outputs
-        network.activation[node] = function if shares else _below(_FUNCTIONS)
+        network.activation[node] = function if shares else _any_function(repertoire)
         network.bias[node] = 2.0 * np.random.standard_normal()
         if regularity == 1:
             weight = np.random.standard_normal()
@@ -158,9 +187,9 @@ def _redraw(network: Network) -> None:
 
 
 @kernel
-def draw(network: Network, seed: int) -> None:
+def draw(network: Network, repertoire: Repertoire, seed: int) -> None:
     np.random.seed(seed)
-    _redraw(network)
+    _redraw(network, repertoire)
 
 
 @inner_kernel
@@ -169,7 +198,9 @@ def screen(rule: Rule, arena: Arena) -> tuple[float, bool, int]:
     return 0.0, True, 0
 
 
-def prospect(network: Network, arena: Arena, seed: int, draws: int, in_full: bool) -> int:
+def prospect(
+    network: Network, arena: Arena, repertoire: Repertoire, seed: int, draws: int, in_full: bool
+) -> int:
     """Leave `network` as the best of `draws` random ones, and return the developments run.
 
     Unless `in_full`, the screen is their only test.
@@ -178,7 +209,7 @@ def prospect(network: Network, arena: Arena, seed: int, draws: int, in_full: boo
     trial = new_rule(_twin_of(network), arena.terms.state_values, arena.terms.table_size)
     best, developments = -1.0, 0
     for _ in range(draws):
-        _redraw(trial.network)
+        _redraw(trial.network, repertoire)
         _forget(trial)
         score, passed, screenings = screen(trial, arena)
         developments += screenings

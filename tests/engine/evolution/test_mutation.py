@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from engine.automata.wiring import Wiring, output_names
 from engine.cppn.genome import LIMIT, Link, Node
 from engine.cppn.genome_file import check_structure
-from engine.evolution.mutation import Breeder, Rates
+from engine.evolution.mutation import Breeder
+from engine.evolution.settings import Rates
 from tests.samples import genomes, rule_of
 
 INPUTS = Wiring().inputs(2)
@@ -23,7 +24,7 @@ LINKED = rule_of(
 
 
 def children(main, other=None, count=400, **rates):
-    breeder = Breeder(INPUTS, output_names(2), random.Random(0), 50, STILL._replace(**rates))
+    breeder = Breeder(INPUTS, output_names(2), random.Random(0), 50, STILL.changed(**rates))
     return [breeder.child(main, other or main) for _ in range(count)]
 
 
@@ -66,7 +67,7 @@ def test_numbers_change_as_often_and_as_far_as_the_rates_say():
 
 
 def test_numbers_stay_within_the_limit():
-    brood = children(LINKED, number=1, redraw_share=0, sigma=100)
+    brood = children(LINKED, number=1, redraw_share=0, sigma=30)
     assert max(abs(link.weight) for child in brood for link in child.links) == LIMIT
 
 

@@ -95,7 +95,7 @@ def test_the_distance_kernel_is_neat_pythons():
         expected = plain.neat_genome(population[first]).distance(
             plain.neat_genome(population[second]), config
         )
-        assert distance(batch_of(population), first, second) == pytest.approx(expected)
+        assert distance(batch_of(population), first, second, (1.0, 0.5)) == pytest.approx(expected)
 
 
 def test_selection_follows_the_paper():

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from engine.errors import UserError
-from engine.evolution.mutation import Rates
+from engine.evolution.settings import Rates
 from engine.projects import archive
 from engine.projects.desk import Draft, SavedDesk
 from engine.projects.history import main_line
