@@ -18,6 +18,7 @@ from engine.cppn.genome import Genome
 from engine.progress import Progress, unwatched
 
 Box = tuple[slice, ...]
+_PORTRAIT_STEPS = 24
 
 
 class Attractor(NamedTuple):
@@ -53,6 +54,8 @@ class Development:
     @cached_property
     def best_step(self) -> int:
         """With no target, halfway, when it has just filled the grid."""
+        if self.problem.scores_whole_runs:
+            return len(self.scores) - 1
         if np.isnan(self.scores).all():
             return len(self.scores) // 2 - 1
         return int(np.nanargmax(self.scores))
@@ -75,6 +78,13 @@ class Development:
             for spans in zip(*boxes, strict=True)
         )
 
+    @cached_property
+    def portrait(self) -> Cells:
+        """One picture of it: the best frame, or of a line, the diagram of its first steps."""
+        if self.problem.dimensions > 1:
+            return np.asarray(self.frames[self.best_step])
+        return self.frames[: max(_PORTRAIT_STEPS, self.frames.shape[1])]
+
     def thumbnail(self, step: int) -> Cells:
         return np.pad(self.frames[step][self.boxes[step]], int(not self.problem.wraps))
 
@@ -83,6 +93,8 @@ class Development:
         frame, score = self.frames[step], float(self.scores[step])
         marks = self.problem.marks(frame)
         scored = f"score {score:.3f}" + " (best)" * (step == self.best_step)
+        if self.problem.scores_whole_runs:
+            score, scored = self.fitness, f"this start scores {self.fitness:.3g}"
         facts = [f"Step {step}", "" if math.isnan(score) else scored, marks.remark]
         if parent:
             marks = marks._replace(wrong=self.cells_unlike(parent, step))
@@ -116,7 +128,7 @@ def scored_frames(
     genome: Genome, problem: Problem, start: Cells, progress: Progress
 ) -> Iterator[tuple[Frame, float]]:
     """A kernel call at a time, so that even a huge development can be cancelled."""
-    grid, count = grid_of(problem), problem.step_count + 1
+    grid, count = grid_of(problem, start.shape), problem.steps_from(start) + 1
 
     def watched() -> Iterator[Frame]:
         for step, frame in enumerate(
@@ -139,19 +151,23 @@ def _growth_of(life: Life, progress: Progress) -> Development:
     return Development(habitat.problem, np.array(frames), np.array(scores), tuple(corner))
 
 
-def develop(genome: Genome, problem: Problem, progress: Progress = unwatched) -> Development:
-    """Of regeneration, only the growth; its `Life` goes on from there."""
+def develop(
+    genome: Genome, problem: Problem, progress: Progress = unwatched, start: Cells | None = None
+) -> Development:
+    """From the problem's first start, unless another is given.
+
+    Of regeneration, only the growth; its `Life` goes on from there.
+    """
     if problem.learns:
         return _growth_of(Life.begun(genome, problem), progress)
     problem.check(genome)
-    frames, scores = zip(
-        *scored_frames(genome, problem, problem.first_frame, progress), strict=True
-    )
+    start = problem.first_frame if start is None else start
+    frames, scores = zip(*scored_frames(genome, problem, start, progress), strict=True)
     if problem.wraps:
         return Development(
             problem, np.array([f.cells for f in frames]), np.array(scores), frames[0].corner
         )
-    alive = [Frame(problem.first_frame, (0, 0)), *(frame for frame in frames if frame.cells.size)]
+    alive = [Frame(start, (0, 0)), *(frame for frame in frames if frame.cells.size)]
     top, left = (np.min([frame.corner for frame in alive], axis=0) - 1).tolist()
     bottom, right = np.max([np.add(frame.corner, frame.cells.shape) for frame in alive], axis=0) + 1
     stack = np.zeros((len(frames), bottom - top, right - left), np.uint8)

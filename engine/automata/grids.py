@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.automata.kernels.plane import colony_of, plane_of, step_plane
 from engine.automata.kernels.rule import Rule, new_rule
-from engine.automata.kernels.torus import step_torus, torus_of
+from engine.automata.kernels.torus import run_torus, torus_of
 from engine.automata.patterns import Cells
 from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
@@ -22,17 +22,22 @@ class Frame(NamedTuple):
 
 
 class TorusGrid:
-    """Its edges wrap round. With a `shape`, it is larger than the problem's own."""
+    """It has a fixed `shape`. Position inputs run from −1 to 1 across `home`, in its middle."""
 
-    def __init__(self, problem: Problem, shape: tuple[int, ...] | None = None) -> None:
-        wiring, states = problem.wiring, problem.state_count
-        self._torus = torus_of(shape or problem.shape, wiring, states, problem.shape)
+    def __init__(self, problem: Problem, shape: tuple[int, ...], home: tuple[int, ...]) -> None:
+        self._torus = torus_of(
+            shape, problem.wiring, problem.state_count, home,
+            problem.has_walls, problem.is_quiescent,
+        )  # fmt: skip
         self.table_size = self._torus.table_size
 
+    def run(self, rule: Rule, cells: Cells, steps: int) -> Cells:
+        """(steps + 1, …), in one call."""
+        frames = run_torus(rule, self._torus, cells.flatten(), steps)
+        return frames[:, :-1].reshape(steps + 1, *cells.shape)
+
     def step(self, rule: Rule, cells: Cells) -> Cells:
-        following = np.empty(cells.shape, np.uint8)
-        step_torus(rule, self._torus, cells.flatten(), following.ravel())
-        return following
+        return np.asarray(self.run(rule, cells, 1)[1])
 
     def frames(self, rule: Rule, cells: Cells) -> Iterator[Frame]:
         """Without end. Once a frame comes round again, the rest cost nothing."""
@@ -61,11 +66,17 @@ class PlaneGrid:
 Grid = TorusGrid | PlaneGrid
 
 
-@lru_cache(maxsize=16)
-def grid_of(problem: Problem) -> Grid:
-    return TorusGrid(problem) if problem.wraps else PlaneGrid(problem)
+@lru_cache(maxsize=64)
+def torus_grid(problem: Problem, shape: tuple[int, ...]) -> TorusGrid:
+    return TorusGrid(problem, shape, shape)
+
+
+_plane_grid = lru_cache(maxsize=16)(PlaneGrid)
+
+
+def grid_of(problem: Problem, shape: tuple[int, ...] | None = None) -> Grid:
+    return torus_grid(problem, shape or problem.shape) if problem.wraps else _plane_grid(problem)
 
 
 def rule_on(grid: Grid, genome: Genome, problem: Problem) -> Rule:
-    values = problem.wiring.state_values(problem.state_count)
-    return new_rule(compile_genome(genome), values, grid.table_size)
+    return new_rule(compile_genome(genome), problem.state_values, grid.table_size)

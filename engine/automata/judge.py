@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.automata.development import scored_frames
+from engine.automata.development import develop, scored_frames
 from engine.automata.grids import grid_of, rule_on
 from engine.automata.kernels.arena import (
     PATCH_SHARPNESS,
@@ -34,16 +34,51 @@ _JOB_NANOSECONDS, _LONGEST_CLIMB, _PYTHON_STEP = 4e6, 2e8, 1e4
 _SKETCH_SIDE, _EARLY_STEP = 6, 16
 
 
-class AutomatonJudge:
+class RuleJudge:
+    """What does not depend on how a task is scored."""
+
     def __init__(self, problem: Problem) -> None:
-        self.problem, self._grid = problem, grid_of(problem)
-        wiring, rewards = problem.wiring, problem.rewards
-        self.inputs, self.outputs = problem.inputs, problem.outputs
-        self.first_inputs = wiring.first_inputs(problem.dimensions)
+        self.problem, self.inputs, self.outputs = problem, problem.inputs, problem.outputs
+        self.first_inputs = problem.wiring.first_inputs(problem.dimensions)
+
+    def check(self, genome: Genome) -> None:
+        self.problem.check(genome)
+
+    def is_solved(self, fitness: float) -> bool:
+        return self.problem.is_solved(fitness)
+
+    def best_frames(self, genomes: Sequence[Genome], progress: Progress = unwatched) -> list[Cells]:
+        return [develop(genome, self.problem, progress).portrait for genome in genomes]
+
+    def behaviours(self, genomes: Sequence[Genome], progress: Progress) -> NDArray[np.float64]:
+        """What develops, for novelty search: a coarse sketch of the best frame."""
+
+        def sketch(frame: Cells) -> Cells:
+            picks = [np.linspace(0, side - 1, _SKETCH_SIDE).astype(int) for side in frame.shape]
+            return np.ravel(frame[np.ix_(*picks)])
+
+        return np.array([sketch(frame) for frame in self.best_frames(genomes, progress)], float)
+
+    def can_climb(self, genome: Genome) -> bool:
+        return all(node.response <= PATCH_SHARPNESS / 2 for node in genome.nodes)
+
+    def _judged(self, genome: Genome, fitness: float, reward: float) -> Judged:
+        rewards = self.problem.rewards
+        if not rewards.count:
+            return Judged(genome, fitness, None)
+        if rewards.small:
+            reward += 10 / (10 + genome.hidden_count + genome.link_count)
+        return Judged(genome, fitness, fitness * (1 + REWARD_WEIGHT * reward))
+
+
+class AutomatonJudge(RuleJudge):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self._grid, rewards = grid_of(problem), problem.rewards
         self.has_random_starts = problem.has_random_starts
         self._starts = problem.starts(np.random.default_rng(0))
         self._terms = Terms(
-            wiring.state_values(problem.state_count), self._grid.table_size, wiring.position,
+            problem.state_values, self._grid.table_size, problem.wiring.position,
             problem.step_count, rewards.stable, rewards.quick,
         )  # fmt: skip
         self._compiled = compiled = problem.compiled(self._terms)
@@ -57,12 +92,6 @@ class AutomatonJudge:
         twin = copy.copy(self)
         twin._starts = self.problem.starts(np.random.default_rng(seed))
         return twin
-
-    def check(self, genome: Genome) -> None:
-        self.problem.check(genome)
-
-    def is_solved(self, fitness: float) -> bool:
-        return self.problem.is_solved(fitness)
 
     def judge(self, genomes: Sequence[Genome], progress: Progress = unwatched) -> list[Judged]:
         cost, compiled = self._worst_cost(genomes), self._compiled
@@ -82,15 +111,6 @@ class AutomatonJudge:
             scores[:] = spread(lambda genome: self._score_plainly(genome, progress), genomes)
         return [self._judged(g, *score) for g, score in zip(genomes, scores.tolist(), strict=True)]
 
-    def behaviours(self, genomes: Sequence[Genome], progress: Progress) -> NDArray[np.float64]:
-        """What develops, for novelty search: a coarse sketch of the best frame."""
-
-        def sketch(frame: Cells) -> Cells:
-            picks = [np.linspace(0, side - 1, _SKETCH_SIDE).astype(int) for side in frame.shape]
-            return np.ravel(frame[np.ix_(*picks)])
-
-        return np.array([sketch(frame) for frame in self.best_frames(genomes, progress)], float)
-
     def best_frames(self, genomes: Sequence[Genome], progress: Progress = unwatched) -> list[Cells]:
         """Each one's frame at its best step; of a huge colony on the plane, an early one."""
         problem, compiled, batch = self.problem, self._compiled, batch_of(list(genomes))
@@ -108,9 +128,6 @@ class AutomatonJudge:
             return frame if frame.size else np.zeros(problem.shape, np.uint8)
 
         return spread(best_frame, range(len(genomes)), progress)
-
-    def can_climb(self, genome: Genome) -> bool:
-        return all(node.response <= PATCH_SHARPNESS / 2 for node in genome.nodes)
 
     def climb(self, genome: Genome, effort: Effort, seed: int, progress: Progress) -> Judged:
         """Where a development is slow or not compiled, it is only drawn and judged."""
@@ -198,11 +215,3 @@ class AutomatonJudge:
     def _after(self, genome: Genome, start: Cells, steps: int) -> Cells:
         frames = self._grid.frames(rule_on(self._grid, genome, self.problem), start)
         return [next(frames) for _ in range(steps + 1)][-1].cells
-
-    def _judged(self, genome: Genome, fitness: float, reward: float) -> Judged:
-        rewards = self.problem.rewards
-        if not rewards.count:
-            return Judged(genome, fitness, None)
-        if rewards.small:
-            reward += 10 / (10 + genome.hidden_count + genome.link_count)
-        return Judged(genome, fitness, fitness * (1 + REWARD_WEIGHT * reward))

@@ -14,6 +14,7 @@ from engine.files import replacing
 
 PALETTE = np.array([ImageColor.getrgb(colour) for colour in STATE_COLOURS], np.uint8)
 _STRIP_COLUMNS, _STRIP_FRAMES = 8, 64
+_DIAGRAM_PIXELS = 700
 _GREY = len(STATE_COLOURS) - 1
 _PAPER, _INK = "#e4e7ec", "#30343c"
 
@@ -97,6 +98,9 @@ def strip_of(frames: Mapping[str, Cells], problem: Problem) -> Image.Image:
 
 
 def filmstrip(frames: Cells, best_step: int, problem: Problem) -> Image.Image:
+    """Of a line, its space-time diagram."""
+    if problem.dimensions == 1:
+        return picture_of(frames, _DIAGRAM_PIXELS, problem)
     steps = range(0, len(frames), -(-len(frames) // _STRIP_FRAMES))
     return strip_of(
         {f"{s} (best)" if s == best_step else str(s): frames[s] for s in steps}, problem
@@ -109,7 +113,11 @@ def write_filmstrip(frames: Cells, best_step: int, problem: Problem, path: Path)
 
 
 def write_animation(frames: Cells, best_step: int, problem: Problem, path: Path) -> None:
-    """A GIF that lingers on the best step."""
+    """A GIF that lingers on the best step. Of a line, its space-time diagram as it fills."""
+    if problem.dimensions == 1:
+        rows = np.unique(np.linspace(1, len(frames), _STRIP_FRAMES).round())
+        so_far = [frames * (np.arange(len(frames)) < count)[:, None] for count in rows]
+        frames, best_step = np.array(so_far), len(rows) - 1
     durations = [1200 if step == best_step else 160 for step in range(len(frames))]
     write_gif([picture_of(frame, 400, problem) for frame in frames], durations, path)
 

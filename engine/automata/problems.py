@@ -3,7 +3,7 @@
 import importlib
 import math
 import pkgutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, Self, cast
 
@@ -12,14 +12,16 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, SerializeAsAny
 
 from engine.automata.chemicals import is_chemical
+from engine.automata.exams import Exam
 from engine.automata.patterns import BUILT_IN, Cells, ColourPicture, Palette, Pattern, built_in
 from engine.automata.wiring import Wiring, check_fit, output_names, wiring_of
 from engine.cppn.genome import Genome
 from engine.errors import UserError
+from engine.progress import Progress, unwatched
 from engine.settings import Settings
 
 if TYPE_CHECKING:
-    from engine.automata.kernels.arena import Compiled, Terms
+    from engine.automata.kernels.arena import Compiled, Scorer, Terms
     from engine.evolution.tutor import Tutor
 
 PAPER_STEPS = 30
@@ -28,6 +30,9 @@ PAPER_PROBLEMS = (
     "mosaic-morphogenesis", "border-morphogenesis", "tricolor-morphogenesis", "swiss-morphogenesis",
     "mosaic-replication", "swiss-replication", "tricolor-replication", "nordic-replication",
 )  # fmt: skip
+
+COMPUTING_PROBLEMS = ("majority", "synchronisation", "firing-squad", "square")
+"""Those that the paper proposes next."""
 
 
 class Rewards(Settings):
@@ -80,6 +85,8 @@ class Problem(Settings):
     wraps: ClassVar[bool] = True
     """Whether the grid is a torus of `shape`, or an unbounded plane."""
     has_random_starts: ClassVar[bool] = False
+    scores_whole_runs: ClassVar[bool] = False
+    """Whether a development has one score, at its last step. It then has a `scorer`."""
     is_judged: ClassVar[bool] = True
     """If not, it has no score, and a person breeds it."""
     learns: ClassVar[bool] = False
@@ -107,6 +114,11 @@ class Problem(Settings):
             return cast(Self, Problem(**{**dict(self), **values}))
         return super().changed(**values)
 
+    @classmethod
+    def called(cls, name: str) -> Self | None:
+        """One of its examples whose name is neither its goal, nor a pattern and its goal."""
+        return None
+
     @property
     def shape(self) -> tuple[int, ...]:
         raise NotImplementedError
@@ -130,12 +142,45 @@ class Problem(Settings):
         """The same score as kernels. It is far faster, and lets the fast search climb."""
         return None
 
+    def scorer(self, rng: np.random.Generator) -> Scorer:
+        raise NotImplementedError
+
+    def examine(self, genome: Genome, progress: Progress = unwatched) -> Exam | None:
+        """On starts that no search sees, if it has any."""
+        return None
+
     def tutor(self) -> Tutor:
         raise NotImplementedError
 
     @property
+    def has_walls(self) -> bool:
+        """Whether a grid of fixed size ends at its edges, and does not wrap round."""
+        return False
+
+    @property
+    def is_quiescent(self) -> bool:
+        """Whether a cell that sees only state 0 stays 0, whatever the rule."""
+        return True
+
+    @property
     def usual_steps(self) -> int:
         return PAPER_STEPS
+
+    def steps_from(self, start: Cells) -> int:
+        return self.step_count
+
+    @property
+    def needs_consent(self) -> bool:
+        """Whether its score is code from a file that the user has not yet agreed to run."""
+        return False
+
+    def give_consent(self) -> None:
+        """For this process."""
+
+    @property
+    def published(self) -> Mapping[str, float]:
+        """The fitness of known rules, by their authors. It is only ever drawn."""
+        return {}
 
     @property
     def name(self) -> str:
@@ -182,6 +227,14 @@ class Problem(Settings):
     def outputs(self) -> tuple[str, ...]:
         return output_names(self.state_count)
 
+    @property
+    def is_plain_grid(self) -> bool:
+        return self.is_quiescent and not self.has_walls
+
+    @property
+    def state_values(self) -> NDArray[np.float64]:
+        return self.wiring.state_values(self.state_count, self.has_walls)
+
     def check(self, genome: Genome) -> None:
         """Raise `UserError` if it does not fit."""
         _refuse_chemicals(genome)
@@ -190,6 +243,8 @@ class Problem(Settings):
     def wired_for(self, genome: Genome) -> Self:
         """With the neighbourhood and the other inputs that it reads."""
         _refuse_chemicals(genome)
+        if self.dimensions == 1:  # how far it sees is the task's to say
+            return self.changed(wiring=wiring_of(genome, 1).changed(radius=self.wiring.radius))
         return self.changed(wiring=wiring_of(genome, self.dimensions))
 
     @property
@@ -285,11 +340,15 @@ def examples_of(task: type[Problem]) -> list[Problem]:
 def problem_named(name: str, pattern: Pattern | ColourPicture | None = None) -> Problem:
     """`swiss-replication` and the like, or a bare goal, with a pattern if its task takes one."""
     wanted = name.strip().lower()
+    for task in tasks().values():
+        if pattern is None and (problem := task.called(wanted)):
+            return problem
     prefix, _, goal = ("", "", wanted) if wanted in tasks() else wanted.partition("-")
-    if goal not in tasks() or prefix not in ("", *BUILT_IN):
+    if goal not in tasks() or goal == "own" or prefix not in ("", *BUILT_IN):
         for_patterns = [goal for goal, task in tasks().items() if issubclass(task, PatternProblem)]
         raise UserError(
             f"There is no problem called {name!r}. Try {', '.join(PAPER_PROBLEMS)}, "
+            f"{', '.join(COMPUTING_PROBLEMS)}, "
             f"or one of {', '.join(for_patterns)} with --pattern FILE."
         )
     if prefix and pattern:

@@ -14,6 +14,7 @@ from engine.settings import Settings
 Neighbourhood = Literal["von-neumann", "moore", "radius-2"]
 Offset = tuple[int, ...]
 
+MOST_RADIUS = 3
 _DIRECTIONS = (("below", "above"), ("north", "south"), ("west", "east"))
 
 
@@ -34,9 +35,14 @@ class Wiring(Settings):
         title="Sigmoid inputs",
         description="Passes each neighbour's state through a sigmoid, as the paper's text has it.",
     )
+    radius: int = Field(1, ge=1, le=MOST_RADIUS)
+    """How far a cell on a line sees. The task sets it."""
 
     def offsets(self, dimensions: int) -> list[Offset]:
-        """North, west, centre, east, south; then below and above; then the outer cells."""
+        """North, west, centre, east, south; then below and above; then the outer cells.
+        On a line, from west to east."""
+        if dimensions == 1:
+            return [(move,) for move in range(-self.radius, self.radius + 1)]
         nearest: list[Offset] = [(-1, 0), (0, -1), (0, 0), (0, 1), (1, 0)]
         if dimensions == 3:
             nearest = [*[(0, *offset) for offset in nearest], (-1, 0, 0), (1, 0, 0)]
@@ -55,15 +61,18 @@ class Wiring(Settings):
 
     def first_inputs(self, dimensions: int) -> tuple[int, ...]:
         """The ids of the inputs that a new genome may link: all but the outer neighbours."""
-        outer = range(2 * dimensions + 1, len(self.offsets(dimensions)))
+        outer = range(2 * dimensions + 1, len(self.offsets(dimensions))) if dimensions > 1 else ()
         return tuple(-i - 1 for i in range(len(self.inputs(dimensions))) if i not in outer)
 
-    def state_values(self, states: int) -> NDArray[np.float64]:
-        values = -1 + 2 * np.arange(states) / states
+    def state_values(self, states: int, with_wall: bool = False) -> NDArray[np.float64]:
+        """A wall comes after the states."""
+        values = -1 + 2 * np.arange(states + with_wall) / states
         return 1 / (1 + np.exp(-values)) if self.sigmoid_inputs else values
 
 
 def _name_of(offset: Offset) -> str:
+    if len(offset) == 1 and abs(offset[0]) > 1:
+        return f"{_DIRECTIONS[-1][offset[0] > 0]} {abs(offset[0])}"
     moves = zip(_DIRECTIONS[-len(offset) :], offset, strict=True)
     words = [("far " if abs(move) == 2 else "") + pair[move > 0] for pair, move in moves if move]
     return "-".join(words) or "centre"
@@ -74,8 +83,9 @@ def output_names(states: int) -> tuple[str, ...]:
 
 
 def wiring_of(genome: Genome, dimensions: int) -> Wiring:
-    for neighbourhood, position, sigmoid in product(get_args(Neighbourhood), *[(False, True)] * 2):
-        wiring = Wiring(neighbourhood=neighbourhood, position=position, sigmoid_inputs=sigmoid)
+    radii = range(1, MOST_RADIUS + 1 if dimensions == 1 else 2)
+    for values in product(get_args(Neighbourhood), (False, True), (False, True), radii):
+        wiring = Wiring(**dict(zip(Wiring.model_fields, values, strict=True)))
         if wiring.inputs(dimensions) == genome.inputs:
             return wiring
     raise _wrong_inputs(genome, Wiring().inputs(dimensions))

@@ -32,7 +32,7 @@ class World(Protocol):
 
 class StateWorld:
     def __init__(self, genome: Genome, problem: Problem, shape: tuple[int, int]) -> None:
-        self._grid = TorusGrid(problem, shape)
+        self._grid = TorusGrid(problem, shape, problem.shape)
         self._rule = rule_on(self._grid, genome, problem)
         self.start = centred(problem.first_frame, shape)
 

@@ -50,11 +50,15 @@ class Judge(Protocol):
     outputs: tuple[str, ...]
     first_inputs: tuple[int, ...]
     """The ids of those that a new genome may link."""
-    cost: float
-    """Rough nanoseconds to judge one genome."""
     has_random_starts: bool
     """If so, a score holds for one generation only."""
-    can_patch: bool
+
+    @property
+    def cost(self) -> float:
+        """Rough nanoseconds to judge one genome."""
+
+    @property
+    def can_patch(self) -> bool: ...
 
     def with_starts(self, seed: int) -> Judge:
         """The judge of one generation, all of whose genomes meet the same starts."""
@@ -75,4 +79,4 @@ class Judge(Protocol):
         """With better numbers and functions, and the same structure."""
 
     def patch(self, genome: Genome, seed: int, progress: Progress) -> Judged:
-        """With a new node for each of a few entries of its table. It can then climb no further."""
+        """With a few entries of its table changed, and the nodes that this takes."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.cppn.blending import blend
 from engine.cppn.genome import Genome
-from engine.evolution.grafting import blank, with_nodes, without_weakest
+from engine.cppn.grafting import blank, with_nodes, without_weakest
 from engine.evolution.population import PARTS, UNFINISHED, Individual, Population
 from engine.evolution.search import Interrupted, check_room_for_children
 from engine.evolution.tutor import Lesson, Tutor

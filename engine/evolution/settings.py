@@ -182,6 +182,12 @@ class FastParts(Settings):
         title="Table patches",
         description="A stuck search adds nodes that each mend one neighbourhood.",
     )
+    racing: bool = Field(
+        True,
+        title="Racing",
+        description="For majority and synchronisation: islands race tables, and the best are "
+        "taught to networks. Without it, they are searched like any other task.",
+    )
     climb_share: Annotated[float, Precise()] = Field(
         0.03,
         gt=0,
@@ -207,7 +213,12 @@ SECTIONS: dict[str, type[Settings]] = {
     "Fast search": FastParts,
     "Mutation": Rates,
 }
-_GENTLE = {"add_node": 0.1, "delete_node": 0.15, "number": 0.1, "most_hidden": 16}
+UNUSED_IN_RACING = (
+    "elitism", "novelty", "species_threshold", "disjoint_coefficient", "weight_coefficient",
+    "climbs", "patches", "climb_share", "newcomer_share", "patch_after",
+)  # fmt: skip
+FAST_DEFAULTS = {"add_node": 0.1, "delete_node": 0.15, "number": 0.1, "most_hidden": 16}
+"""The fast search's defaults, where they are not the paper's."""
 
 
 class SearchSettings(FastParts, Rates, Species, Selection):
@@ -221,10 +232,14 @@ class SearchSettings(FastParts, Rates, Species, Selection):
     )
 
     def __init__(self, **values: Any) -> None:
-        super().__init__(**(values if values.get("method") == "paper" else _GENTLE | values))
+        super().__init__(**(values if values.get("method") == "paper" else FAST_DEFAULTS | values))
 
     def usual(self, name: str) -> object:
-        return _GENTLE[name] if self.method == "fast" and name in _GENTLE else super().usual(name)
+        return (
+            FAST_DEFAULTS[name]
+            if self.method == "fast" and name in FAST_DEFAULTS
+            else super().usual(name)
+        )
 
     @property
     def changes(self) -> dict[str, Any]:

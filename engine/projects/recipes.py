@@ -6,15 +6,16 @@ Searches are imported only when they are built, because numba and VTK are slow t
 import secrets
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
 from pydantic import Field, model_validator
 
 from engine.automata.problems import AnyProblem, Problem, examples_of
+from engine.automata.rings.problem import RingProblem
 from engine.errors import UserError, about
 from engine.evolution.population import Population
 from engine.evolution.search import Search, random_stream
-from engine.evolution.settings import Method, SearchSettings
+from engine.evolution.settings import UNUSED_IN_RACING, Method, SearchSettings
 from engine.progress import Progress, unwatched
 from engine.settings import Settings
 from engine.shapes.settings import ExportOptions, Paint, Source, Variation
@@ -59,7 +60,17 @@ class GrowRecipe(_Seeded):
                 f"{self.problem.goal} has a search of its own, and takes no other search, "
                 "population or novelty"
             )
+        if self.races and (unused := sorted(self.search.changes.keys() & UNUSED_IN_RACING)):
+            raise ValueError(
+                f"{self.problem.goal}'s fast search races tables, and has no use for {unused[0]}. "
+                "Set racing to false, or use the paper's search"
+            )
         return self
+
+    @property
+    def races(self) -> bool:
+        search = self.search
+        return isinstance(self.problem, RingProblem) and search.method == "fast" and search.racing
 
     @property
     def title(self) -> str:
@@ -83,15 +94,26 @@ class GrowRecipe(_Seeded):
         if self.problem.learns:
             _load_learning_kernels(type(self.problem))
             return LearningSearch(self.problem.tutor())
+        if self.races:
+            return _racing_search(cast(RingProblem, self.problem), self.search)
         _load_kernels(type(self.problem), self.search.method, self.search.novelty)
         return _search_for(self.problem, self.search)
 
 
 def _search_for(problem: Problem, settings: SearchSettings) -> AutomaticSearch:
     from engine.automata.judge import AutomatonJudge
+    from engine.automata.scorer_judge import ScorerJudge
     from engine.evolution.methods import METHODS
 
-    return METHODS[settings.method](AutomatonJudge(problem), settings)
+    judge = ScorerJudge(problem, settings) if problem.scores_whole_runs else AutomatonJudge(problem)
+    return METHODS[settings.method](judge, settings)
+
+
+def _racing_search(problem: RingProblem, settings: SearchSettings) -> Search:
+    from engine.automata.rings.racing import RacingSearch, load_kernels
+
+    load_kernels(type(problem))
+    return RacingSearch(problem, settings)
 
 
 @cache
@@ -106,7 +128,7 @@ def _load_kernels(task: type[Problem], method: Method, novelty: bool) -> None:
 
 @cache
 def _load_learning_kernels(task: type[Problem]) -> None:
-    from engine.evolution.grafting import blank
+    from engine.cppn.grafting import blank
 
     tutor = examples_of(task)[0].tutor()
     tutor.lesson(blank(tutor.inputs, tutor.outputs), None, 1, 0, unwatched).step()

@@ -55,6 +55,17 @@ class Compiled(NamedTuple):
     patch: Callable[[Genome, Any, float, int, Progress], tuple[Genome, int]] | None = None
 
 
+class Scorer(Protocol):
+    """Scores whole developments from one set of starts, for a task that has no `Compiled`."""
+
+    cost: float
+    table_size: int
+    """What a rule's table must have, or 0 if no one table serves all the starts."""
+
+    def __call__(self, rule: Rule, at_least: float, progress: Progress) -> float:
+        """It may give up once it cannot reach `at_least`. It fills in the entries that it uses."""
+
+
 def score_rule(rule: Rule, arena: Arena) -> tuple[float, float]:
     """Its fitness and its reward. In a template, this stands for the task's kernel."""
     raise NotImplementedError

@@ -94,6 +94,15 @@ def _mutate(network: Network, repertoire: Repertoire) -> None:
         network.weight[link] = _nudged(network.weight[link], sigma)
 
 
+@kernel
+def mutant(network: Network, repertoire: Repertoire, seed: int) -> Network:
+    """One step of a climb, for a climb in Python."""
+    np.random.seed(seed)
+    twin = _twin_of(network)
+    _mutate(twin, repertoire)
+    return twin
+
+
 @inner_kernel
 def _forget(rule: Rule) -> None:
     for code in range(len(rule.table)):

@@ -1,4 +1,4 @@
-"""Development on a torus of any dimension."""
+"""Development on a grid of any dimension, whose edges wrap round or are walls."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from engine.automata.kernels.rule import UNKNOWN, Rule, decide, table_size
 from engine.automata.patterns import Cells
 from engine.automata.wiring import Wiring
-from engine.kernels import inner_kernel
+from engine.kernels import inner_kernel, kernel
 
 
 class Torus(NamedTuple):
@@ -20,21 +20,32 @@ class Torus(NamedTuple):
     """(cells, position inputs), with no columns if cells do not know where they are."""
     table_size: int
     """With position inputs, each cell has its own stretch of the table."""
+    is_quiescent: bool
+    """Whether a cell that sees only state 0, and walls, stays 0 whatever the rule."""
 
 
 def torus_of(
-    shape: tuple[int, ...], wiring: Wiring, states: int, target_shape: tuple[int, ...]
+    shape: tuple[int, ...],
+    wiring: Wiring,
+    states: int,
+    target_shape: tuple[int, ...],
+    has_walls: bool = False,
+    is_quiescent: bool = True,
 ) -> Torus:
-    """Positions run from −1 to 1 across a `target_shape` in the middle, and on beyond it."""
+    """Positions run from −1 to 1 across a `target_shape` in the middle, and on beyond it.
+
+    With walls, a frame has one more cell at its end, in the state `states`, that stands for them.
+    """
     places = np.indices(shape).reshape(len(shape), -1).T
-    offsets = np.array(wiring.offsets(len(shape)))
-    around = np.moveaxis(places[:, None] + offsets, -1, 0)
-    neighbours = np.ravel_multi_index(tuple(around), shape, mode="wrap").astype(np.uint32, "C")
-    if not wiring.position:
-        return Torus(neighbours, np.empty((len(places), 0)), table_size(states, len(offsets)))
-    in_target = places - np.subtract(shape, target_shape) // 2
-    size = table_size(states, len(offsets), len(places))
-    return Torus(neighbours, position_inputs(in_target, target_shape), size)
+    around = places[:, None] + np.array(wiring.offsets(len(shape)))
+    neighbours = np.ravel_multi_index(tuple(np.moveaxis(around, -1, 0)), shape, mode="wrap")
+    if has_walls:
+        neighbours[((around < 0) | (around >= shape)).any(axis=2)] = len(places)
+    positions = np.empty((len(places), 0))
+    if wiring.position:
+        positions = position_inputs(places - np.subtract(shape, target_shape) // 2, target_shape)
+    size = table_size(states + has_walls, around.shape[1], len(places) if wiring.position else 1)
+    return Torus(neighbours.astype(np.uint32, "C"), positions, size, is_quiescent)
 
 
 def position_inputs(places: NDArray[np.int64], shape: tuple[int, ...]) -> NDArray[np.float64]:
@@ -47,10 +58,10 @@ def position_inputs(places: NDArray[np.int64], shape: tuple[int, ...]) -> NDArra
 @inner_kernel
 def _decide_cell(rule: Rule, torus: Torus, cells: Cells, cell: int) -> int:
     count = torus.neighbours.shape[1]
-    alive = False
+    alive = not torus.is_quiescent
     for n in range(count):
         state = cells[torus.neighbours[cell, n]]
-        alive |= state != 0
+        alive |= state != 0 and state < rule.network.outputs
         rule.slots[n] = rule.state_values[state]
     for n in range(torus.positions.shape[1]):
         rule.slots[count + n] = torus.positions[cell, n]
@@ -70,11 +81,22 @@ def code_at(torus: Torus, cells: Cells, cell: int, states: int) -> np.uint64:
 def step_torus(rule: Rule, torus: Torus, cells: Cells, following: Cells) -> None:
     table = rule.table
     if len(table) == 0:
-        for cell in range(len(cells)):
+        for cell in range(len(torus.neighbours)):
             following[cell] = _decide_cell(rule, torus, cells, cell)
         return
-    for cell in range(len(cells)):
-        code = code_at(torus, cells, cell, rule.network.outputs)
+    for cell in range(len(torus.neighbours)):
+        code = code_at(torus, cells, cell, len(rule.state_values))
         if table[code] == UNKNOWN:
             table[code] = _decide_cell(rule, torus, cells, cell)
         following[cell] = table[code]
+
+
+@kernel
+def run_torus(rule: Rule, torus: Torus, start: Cells, steps: int) -> Cells:
+    """(steps + 1, cells), with the wall's cell last whether there are walls or not."""
+    frames = np.full((steps + 1, len(start) + 1), rule.network.outputs, np.uint8)
+    for cell in range(len(start)):
+        frames[0, cell] = start[cell]
+    for step in range(steps):
+        step_torus(rule, torus, frames[step], frames[step + 1])
+    return frames

@@ -16,8 +16,8 @@ from engine.automata.problems import problem_named
 from engine.automata.tasks.regeneration import Regeneration
 from engine.cppn.genome import ACTIVATIONS, Genome, Link, Node
 from engine.cppn.genome_file import to_document
+from engine.cppn.grafting import blank, with_nodes, without_weakest
 from engine.errors import UserError
-from engine.evolution.grafting import blank, with_nodes, without_weakest
 from engine.progress import unwatched
 from tests import plain_chemistry as plain
 from tests.samples import healer

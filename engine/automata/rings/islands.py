@@ -1,0 +1,148 @@
+"""An island: a pool of rules' tables that breed among themselves, on rings that grow as it ages.
+
+A step on a short ring costs a fraction of one on the whole, and what works there mostly works on
+the whole. Children are raced against the pool's median, and survivors are tested again and again,
+so that luck does not keep a place.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.automata.patterns import Cells
+from engine.automata.rings.bit_slices import ENTRIES, RINGS
+from engine.automata.rings.course import NEIGHBOURHOODS, Counts, Course, outputs_of, table_of
+from engine.automata.rings.problem import RingProblem, random_rings
+from engine.cppn.network import Network
+from engine.evolution.selection import WEIGHTS
+from engine.evolution.settings import Selection
+from engine.progress import Progress
+
+OPPOSITE = (1 - NEIGHBOURHOODS) @ (1 << np.arange(7))
+"""For each entry of a table, the one that is its mirror image with the states swapped."""
+LADDER = ((1, 0.2), (5, 0.3), (60, 0.46), (200, 0.66), (np.inf, 1.0))
+"""Until which age an island uses which share of the ring."""
+_SHORTEST, _MASTERED = 15, 0.995
+_CHILDREN, _CROSSED, _ONE_MORE_FLIP = 64, 0.3, 0.4
+_RACE_BLOCKS, _EASY_BLOCKS, _RETEST_BLOCKS, _MOST_STARTS = 4, 2, 1, 10_000
+_EASY_DENSITIES, _LEEWAY = (0.2, 0.8), 1.0
+
+
+def proposal_of(network: Network, problem: RingProblem) -> Cells:
+    """Its table; or for a symmetric one, 1 where it favours 1 more than at the opposite entry."""
+    if not problem.is_symmetric:
+        return table_of(network)
+    zero, one = outputs_of(network).clip(-1e300, 1e300)
+    return _made_symmetric(np.asarray(one - zero > (one - zero)[OPPOSITE], np.uint8))
+
+
+def _made_symmetric(tables: Cells) -> Cells:
+    return np.where(np.arange(ENTRIES) < OPPOSITE, tables, 1 - tables[..., OPPOSITE])
+
+
+@dataclass(frozen=True)
+class Island:
+    key: int
+    tables: Cells
+    """(rules, ENTRIES), the best first."""
+    wins: Counts
+    starts: Counts
+    age: int = 0
+    rung: int = 0
+    record: float = 0.0
+    """The best fitness that it has shown, on the whole ring."""
+    record_age: int = 0
+
+    @staticmethod
+    def empty(key: int) -> Island:
+        return Island(key, np.empty((0, ENTRIES), np.uint8), *np.empty((2, 0), np.int64))
+
+    def as_json(self) -> list[Any]:
+        tables = np.packbits(self.tables).tobytes().hex()
+        rest = self.age, self.rung, self.record, self.record_age
+        return [self.key, tables, self.wins.tolist(), self.starts.tolist(), *rest]
+
+    @staticmethod
+    def from_json(values: list[Any]) -> Island:
+        key, text, wins, starts, *rest = values
+        tables = np.unpackbits(np.frombuffer(bytes.fromhex(text), np.uint8)).reshape(-1, ENTRIES)
+        return Island(key, tables, np.array(wins, np.int64), np.array(starts, np.int64), *rest)
+
+    @property
+    def scores(self) -> NDArray[np.float64]:
+        return self.wins / np.maximum(1, self.starts)
+
+    def a_generation_later(
+        self,
+        arrivals: Cells,
+        problem: RingProblem,
+        settings: Selection,
+        nanoseconds: float,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> tuple[Island, int]:
+        """With the tables that it tried. `arrivals` are its first children, and `settings` has
+        its own size as the population."""
+        island, tried = self._on_its_rung(), {table.tobytes() for table in self.tables}
+        known, children = len(tried), arrivals
+        while nanoseconds > 0:
+            fresh = {key: each for each in children if (key := each.tobytes()) not in tried}
+            tried.update(fresh)
+            course = island._course(problem, rng)
+            island, blocks = island._after_round(
+                [*fresh.values()], course, settings.population, progress
+            )
+            nanoseconds -= max(blocks, _CHILDREN) * course.block_cost
+            children = island._children(problem, settings, rng)
+        return replace(island, age=self.age + 1), len(tried) - known
+
+    def _on_its_rung(self) -> Island:
+        is_mastered = len(self.tables) and np.median(self.scores) >= _MASTERED
+        if self.rung == len(LADDER) - 1 or not (self.age >= LADDER[self.rung][0] or is_mastered):
+            return self
+        return replace(self, rung=self.rung + 1, wins=0 * self.wins, starts=0 * self.starts)
+
+    def _course(self, problem: RingProblem, rng: np.random.Generator) -> Course:
+        cells = max(_SHORTEST, int(LADDER[self.rung][1] * problem.cells) | 1)
+        if self.rung:
+            return Course(problem, random_rings(rng, _RACE_BLOCKS * RINGS, cells))
+        densities = rng.uniform(*_EASY_DENSITIES, (_EASY_BLOCKS * RINGS, 1))
+        return Course(problem, (rng.random((len(densities), cells)) < densities).view(np.uint8))
+
+    def _after_round(
+        self, children: list[Cells], course: Course, size: int, progress: Progress
+    ) -> tuple[Island, int]:
+        """With the blocks of starts that it took."""
+        unsure, wins, starts = self.starts < _MOST_STARTS, self.wins.copy(), self.starts.copy()
+        wins[unsure] += course.wins(self.tables[unsure], 0, _RETEST_BLOCKS, progress)
+        starts[unsure] += _RETEST_BLOCKS * RINGS
+        bar = float(np.median(wins / starts)) if len(wins) else 0.0
+        brood = np.reshape(children, (-1, ENTRIES)).astype(np.uint8)
+        new_wins, new_starts = course.race(brood, bar, _LEEWAY, progress)
+        blocks = _RETEST_BLOCKS * int(unsure.sum()) + int(new_starts.sum()) // RINGS
+        finished = new_starts == course.blocks * RINGS
+        tables = np.concatenate([brood[finished], self.tables])
+        wins = np.concatenate([new_wins[finished], wins])
+        starts = np.concatenate([new_starts[finished], starts])
+        # A standard error is taken off, so that the well tested win a near tie.
+        scores = wins / starts
+        best = np.argsort(np.sqrt(scores * (1 - scores) / starts) - scores, kind="stable")[:size]
+        return replace(self, tables=tables[best], wins=wins[best], starts=starts[best]), blocks
+
+    def _children(
+        self, problem: RingProblem, settings: Selection, rng: np.random.Generator
+    ) -> Cells:
+        """Each is a parent with a few entries flipped, or with half of another's."""
+        breeders = self.scores[: max(2, round(settings.breeding_share * len(self.tables)))]
+        weights = np.array(WEIGHTS[settings.selection](breeders.tolist()), float)
+        children = self.tables[rng.choice(len(breeders), _CHILDREN, p=weights / weights.sum())]
+        mates = self.tables[rng.integers(len(self.tables), size=_CHILDREN)]
+        free = np.flatnonzero((np.arange(ENTRIES) < OPPOSITE) | (not problem.is_symmetric))
+        for child, mate in zip(children, mates, strict=True):
+            if rng.random() < _CROSSED:
+                np.copyto(child, mate, where=rng.random(ENTRIES) < 0.5)
+            else:
+                child[free[rng.integers(len(free), size=rng.geometric(1 - _ONE_MORE_FLIP))]] ^= 1
+        return _made_symmetric(children) if problem.is_symmetric else children
