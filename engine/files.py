@@ -63,6 +63,14 @@ def read_limited(path: Path, megabytes: int) -> bytes:
     return content
 
 
+def read_text_file(path: Path, megabytes: int) -> str | None:
+    """In whatever encoding it has; None if it is not text."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(read_limited(path, megabytes)).best()
+    return None if match is None else str(match)
+
+
 def is_stream(path: Path) -> bool:
     """A pipe or a device, which is written to and never replaced."""
     return path.is_fifo() or path.is_char_device()

@@ -258,7 +258,7 @@ class Run:
             self._save_choice()
 
     def adjust(self, recipe: Recipe) -> None:
-        """Change settings that apply from now on. Only for runs in which a person is the judge."""
+        """Change settings that apply from now on. Only for a gallery, or a task's mended file."""
         if recipe != self.recipe:
             self.recipe, self._search = recipe, None
             self._save_choice()

@@ -51,7 +51,7 @@ def grow_exports(
             return "Open it in Golly with File ▸ Open Pattern."
 
         if steering.desk.genome:
-            check_golly_form(steering.desk.genome, problem.dimensions)
+            check_golly_form(steering.desk.genome, problem.dimensions, problem.is_plain_grid)
             exporter.export("rule for Golly", {"Golly": [".zip"]}, write)
 
     def curves() -> None:

@@ -23,11 +23,13 @@ MOST_TRANSITIONS = 2**21
 _CLOCKWISE = [(0, 0), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)]
 
 
-def check_golly_form(genome: Genome, dimensions: int) -> None:
+def check_golly_form(genome: Genome, dimensions: int, is_plain_grid: bool = True) -> None:
     if is_chemical(genome):
         raise UserError("This rule has no Golly form: its cells hold chemicals, and not states.")
     if dimensions != 2:
         raise UserError("This rule has no Golly form: Golly's rule tables are two-dimensional.")
+    if not is_plain_grid:
+        raise UserError("This rule has no Golly form: its task has walls, or no quiescent state.")
     wiring = wiring_of(genome, 2)
     if wiring.position:
         raise UserError("This rule has no Golly form: it reads each cell's position.")

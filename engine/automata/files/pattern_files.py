@@ -4,15 +4,13 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
 from engine.automata.files import life_formats
 from engine.automata.files.digit_rows import from_digits
 from engine.automata.files.raster.choices import Choices
 from engine.automata.files.raster.decoding import Picture, decode, encode_cells
 from engine.automata.patterns import ColourPicture, Pattern
 from engine.errors import UserError, about
-from engine.files import as_text, read_limited
+from engine.files import as_text, read_limited, read_text_file
 
 PICTURE_SUFFIXES = (".png", ".gif", ".bmp", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff")
 PATTERN_SUFFIXES = (".txt", ".csv", ".tsv", ".rle", ".cells", *PICTURE_SUFFIXES)
@@ -50,10 +48,10 @@ def open_source(path: Path) -> Picture | Reading:
             raise UserError(f"{suffix[1:].upper()} pictures are not read. Save it as PNG or JPEG.")
         if suffix in PICTURE_SUFFIXES:
             return decode(read_limited(path, 256), name)
-        text = from_bytes(read_limited(path, 1)).best()
+        text = read_text_file(path, 1)
         if text is None:
             raise UserError("this is not text; a picture needs a suffix such as .png.")
-        return read_text(str(text), name, suffix)
+        return read_text(text, name, suffix)
 
 
 def read_picture(picture: Picture, choices: Choices) -> Reading:

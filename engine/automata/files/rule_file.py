@@ -30,7 +30,10 @@ def read_rule(path: Path) -> tuple[Genome, Problem | None]:
 
 def have_one_aim(first: Problem, second: Problem) -> bool:
     """Whether the task and the target are the same, whatever their names."""
-    aims = [(each.goal, each.target and each.target[1].tolist()) for each in (first, second)]
+    aims = [
+        (each.goal, getattr(each, "source", ""), each.target and each.target[1].tolist())
+        for each in (first, second)
+    ]
     return aims[0] == aims[1]
 
 
