@@ -49,6 +49,11 @@ class Settings(BaseModel):
         """A checked copy with other values."""
         return type(self)(**{**dict(self), **values})
 
+    @classmethod
+    def offered(cls) -> list[str]:
+        """The names of those that a person can set: the ones with a description."""
+        return [name for name, field in cls.model_fields.items() if field.description]
+
     def usual(self, name: str) -> object:
         return type(self).model_fields[name].default
 
