@@ -46,7 +46,8 @@ def claim(folder: Path, plan: Plan, progress: Progress) -> dict[Path, Result]:
     if holds_other_files(folder):
         raise UserError(f"{folder} holds other files; choose a new or empty folder.")
     earlier = _earlier_plan(folder)
-    if earlier and _colourless(earlier.changed(runs=plan.runs)) != _colourless(plan):
+    has_runs = any(folder.glob("runs/[!.]*.json"))  # a task's mistake may have left none
+    if earlier and has_runs and _colourless(earlier.changed(runs=plan.runs)) != _colourless(plan):
         raise _other_study(folder, earlier.trials_of(earlier.seed)[0], earlier.seed)
     results, trials_of = {}, cache(plan.trials_of)
     for path in sorted(folder.glob("runs/[!.]*.json")):
@@ -105,7 +106,11 @@ def _earlier_plan(folder: Path) -> Plan | None:
 
 
 def _other_study(folder: Path, trial: Trial, first_seed: int | None) -> UserError:
-    facts = [*trial.group, *trial.differences(), *[f"First seed: {first_seed}"] * bool(first_seed)]
+    facts = [
+        *filter(None, trial.group),
+        *trial.differences(),
+        *[f"First seed: {first_seed}"] * bool(first_seed),
+    ]
     return UserError(
         f"{folder} holds a study with other settings (one of its runs: {'; '.join(facts)}). "
         "Give the same ones, or choose another folder."

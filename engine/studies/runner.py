@@ -47,6 +47,9 @@ def run_study(
     """
     if jobs is not None and not 1 <= jobs <= MOST_JOBS:
         raise UserError(f"The number of jobs must be from 1 to {MOST_JOBS}.")
+    for problem in plan.problems:
+        if problem.needs_consent:
+            raise UserError(f"{problem.title} is Python code, which needs your consent to run.")
     earlier = claim(folder, plan, progress)
     trials = {run_file(folder, trial): trial for trial in plan.trials()}
     trials |= {path: result.trial for path, result in earlier.items()}
@@ -108,7 +111,9 @@ def _work_on_cluster(trial: str) -> str:
 def _work(trial: str, progress: Progress = unwatched) -> str:
     """JSON in and out, so that only text crosses the network."""
     os.environ[THREADS_VARIABLE] = "1"
-    return run_trial(Trial(**json.loads(trial)), progress).model_dump_json()
+    given = Trial(**json.loads(trial))
+    given.recipe.problem.give_consent()  # `run_study` has had it
+    return run_trial(given, progress).model_dump_json()
 
 
 def _end_with(lifeline: Connection) -> None:

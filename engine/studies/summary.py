@@ -52,17 +52,33 @@ def spread_of(values: list[float]) -> Spread | None:
     return Spread(min(values), max(values), *middle, statistics.pstdev(values))
 
 
+def wilson_interval(solved: int, runs: int) -> tuple[float, float]:
+    """Of 95%. It stays honest at 0% and 100%."""
+    z = 1.959964
+    half = z * math.sqrt(solved * (runs - solved) / runs + z * z / 4)
+    middle, total = solved + z * z / 2, runs + z * z
+    return max(0.0, (middle - half) / total), min(1.0, (middle + half) / total)
+
+
 @dataclass(frozen=True)
 class Group:
-    """The runs of one problem with one search."""
+    """The runs of one problem with one search, under one condition."""
 
     problem: Problem
     method: str
+    condition: str
     results: list[Result]
 
     @property
     def solutions(self) -> list[Result]:
         return [result for result in self.results if result.solved_at]
+
+    @property
+    def winners(self) -> list[Result]:
+        """Whose genomes are worth keeping: of a task that is seldom quite solved, all of them."""
+        if self.problem.scores_whole_runs:
+            return sorted(self.results, key=lambda result: -result.fitness)
+        return self.solutions
 
     @property
     def differences(self) -> list[str]:
@@ -74,6 +90,20 @@ class Group:
         return f"{self.method} (changed)" if self.differences else self.method
 
     @property
+    def title(self) -> str:
+        label = f"{self.method}, {self.condition}" if self.condition else self.search_label
+        return f"{self.problem.title}, {label}"
+
+    @property
+    def outcome(self) -> str:
+        fitness = f", median fitness {self.median_fitness:.3f}" * self.problem.scores_whole_runs
+        return f"{len(self.solutions)} of {len(self.results)} solved{fitness}"
+
+    @property
+    def median_fitness(self) -> float:
+        return statistics.median(result.fitness for result in self.results)
+
+    @property
     def published(self) -> Published | None:
         """Only for the paper's own problem, with no setting changed."""
         is_comparable = not self.problem.own_patterns and not self.differences
@@ -81,11 +111,7 @@ class Group:
 
     @property
     def success_interval(self) -> tuple[float, float]:
-        """Wilson's 95% interval, which stays honest at 0% and 100%."""
-        z, runs, solved = 1.959964, len(self.results), len(self.solutions)
-        half = z * math.sqrt(solved * (runs - solved) / runs + z * z / 4)
-        middle, total = solved + z * z / 2, runs + z * z
-        return max(0.0, (middle - half) / total), min(1.0, (middle + half) / total)
+        return wilson_interval(len(self.solutions), len(self.results))
 
     @property
     def generations(self) -> Spread | None:
@@ -121,6 +147,4 @@ def grouped(results: Iterable[Result]) -> list[Group]:
     groups = defaultdict(list)
     for result in results:
         groups[result.trial.group].append(result)
-    return [
-        Group(runs[0].trial.recipe.problem, method, runs) for (_, method), runs in groups.items()
-    ]
+    return [Group(runs[0].trial.recipe.problem, *group[1:], runs) for group, runs in groups.items()]
