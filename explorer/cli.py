@@ -14,10 +14,11 @@ from engine.files import discard_drafts
 from explorer.commands.stopping import Stopped, run_stoppably
 
 _COMMANDS = {
-    "evolve": ("automata", "Evolve a rule that grows, heals or copies a pattern."),
+    "evolve": ("automata", "Evolve a rule that grows, heals, copies or computes."),
     "develop": ("automata", "Run one genome's automaton and score it."),
     "breed": ("shapes", "Breed an object at random and export the result."),
     "study": ("study", "Run many seeds and write tables, curves and a report."),
+    "settings": ("settings", "Print every setting of the search, as TOML."),
     "resolutions": ("shapes", "Time and score an object's replica at rising resolutions."),
     "evolvability": ("shapes", "Compare how a rich and a flat genome of one object evolve."),
 }
@@ -33,7 +34,7 @@ def open_window(file: Path | None = None, /) -> None:
     Parameters
     ----------
     file
-        A project, mesh, pattern or genome to open in the window.
+        A project, mesh, pattern, genome or task to open in the window.
     """
     if file and not file.exists():
         raise UserError(f"{file} is neither a file nor a subcommand ({', '.join(_COMMANDS)}).")

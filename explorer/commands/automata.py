@@ -2,7 +2,8 @@
 
 import gc
 import math
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,16 +12,30 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from engine.automata.chemicals import is_chemical
+from engine.automata.exams import Exam
 from engine.automata.files.rule_file import read_rule, rule_document, write_rule
+from engine.automata.own.code import TaskError
 from engine.automata.patterns import Pattern, cropped
+from engine.automata.tasks.own import OwnTask
 from engine.errors import UserError, about, describe
-from engine.evolution.settings import Method
+from engine.evolution.settings import Method, SearchSettings
 from engine.files import is_stream, real
 from engine.progress import Cancelled
 from engine.projects import limits as unattended
+from engine.projects.autosaves import new_autosave
+from engine.projects.configuration import assigned, configured
+from engine.projects.project_file import SUFFIX
 from engine.projects.recipes import GrowRecipe, fresh_seed
 from engine.projects.run import Run, StartCancelled
-from explorer.commands.options import USUAL_PROBLEM, USUAL_SEARCH, ProblemOptions, SearchOptions
+from explorer.commands.options import (
+    USUAL_PROBLEM,
+    USUAL_SEARCH,
+    Assignments,
+    ProblemOptions,
+    SearchOptions,
+    Trust,
+    check_consent,
+)
 from explorer.commands.outputs import Outputs
 from explorer.commands.stopping import check, if_stopped, is_stopping
 from explorer.commands.terminal import Bar, Force, JsonFlag, progress_bar, report
@@ -39,60 +54,80 @@ def evolve(
     out: Path | None = None,
     resume: Path | None = None,
     genome: Path | None = None,
+    trust: Trust = False,
     force: Force = False,
     as_json: JsonFlag = False,
     problem_options: ProblemOptions = USUAL_PROBLEM,
     search_options: SearchOptions = USUAL_SEARCH,
 ) -> None:
-    """Evolve a rule that grows, heals or copies a pattern, until it is solved or out of time.
+    """Evolve a rule that grows, heals, copies or computes, until it is solved or out of time.
 
     Parameters
     ----------
     problem
-        A name such as swiss-replication, or with --pattern regeneration, morphogenesis or
-        replication.
+        A name such as swiss-replication, majority, synchronisation, firing-squad or square; or
+        with --pattern regeneration, morphogenesis or replication.
     search
         fast (the default), or the paper's plain NEAT.
     seed
         Fixes the whole run. By default a new one is drawn and printed.
     generations
-        Stop at this generation. With no limit given, after 1000 more.
+        Stop at this generation. With no limit given, after 1000 more (60 for majority and
+        synchronisation, 200 for a task's file).
     seconds
         Stop after this much searching.
     out
         Save the run to this project as it goes.
     resume
-        Go on with this project.
+        Go on with this project. With --task, under that version of its task's file.
     genome
         Write the champion to this JSON file.
     """
     limits = unattended.Limits(generations=generations, seconds=seconds)
-    outputs = Outputs(force, {"--resume": resume, **problem_options.files()})
+    outputs = Outputs(
+        force,
+        {"--resume": resume, "--settings": search_options.settings, **problem_options.files()},
+    )
     outputs.claim_project("--out", out, may_replace="--resume")
     outputs.claim("--genome", genome)
     run: Run | None = None
     notes: list[str] = []
     if resume:
-        given = problem, search, seed, problem_options, search_options
+        given = problem, search, seed, replace(problem_options, task=None), search_options
         if given != (None, None, None, USUAL_PROBLEM, USUAL_SEARCH):
             raise UserError("--resume takes the problem, the search and the seed from the project.")
         run = Run.open(resume, as_copy=out is not None and real(out) != real(resume))
+        try:
+            _settle_task(run, resume, problem_options.task, trust)
+        except UserError:
+            run.close()
+            raise
         recipe = run.recipe
-    elif problem:
+    elif problem or problem_options.task:
+        problem_options.check_one_of(problem)
+        values, conditions = search_options.configuration()
+        if conditions:
+            raise UserError("Those settings have conditions to compare, so they are for `study`.")
+        values |= {"method": search} if search else {}
+        task, settings = configured(
+            problem_options.problem(problem, notes), SearchSettings(), values
+        )
         recipe = GrowRecipe(
-            seed=fresh_seed() if seed is None else seed,
-            problem=search_options.applied_to(problem_options.problem(problem, notes)),
-            search=search_options.settings(search or "fast"),
+            seed=fresh_seed() if seed is None else seed, problem=task, search=settings
         )
     else:
-        raise UserError("Name a problem, such as swiss-replication, or a project to --resume.")
+        raise UserError(
+            "Name a problem, such as swiss-replication, a --task, or a project to --resume."
+        )
     if not (isinstance(recipe, GrowRecipe) and recipe.problem.is_judged):
         if run:
             run.close()
         raise UserError("That is bred by hand; open it in the window.")
     if limits == unattended.Limits():
         earlier = run.finished_generations if run else 0
-        limits = unattended.Limits(generations=earlier + DEFAULT_GENERATIONS)
+        # These may never be quite solved, and their generations are long.
+        more = recipe.problem.scores_whole_runs and recipe.problem.study_generations
+        limits = unattended.Limits(generations=earlier + (more or DEFAULT_GENERATIONS))
 
     if_stopped(lambda: f"The search had not begun; its seed was {recipe.seed}.")
     with progress_bar("Preparing") as bar, run or nullcontext():
@@ -101,12 +136,19 @@ def evolve(
         bar(0, "Generation 1")
         if_stopped(lambda: "That is the best so far.", patience=10)
         run = run or _started(recipe, limits)
-        with outputs.keeping(run, out), suppress(Cancelled):
-            unattended.evolve(run, limits, partial(_show, bar, limits), check)
-    champion, summary = run.head.champion.genome, _summary(run, recipe)
+        with outputs.keeping(run, out), _kept_after_a_mistake(run):
+            with suppress(Cancelled):
+                unattended.evolve(run, limits, partial(_show, bar, limits), check)
+            champion = run.head.champion.genome
+            exam = recipe.problem.examine(champion)
+    summary = _summary(run, recipe) + (f" The champion: {exam}." if exam else "")
     write = partial(write_rule, champion, recipe.problem)
     try:
-        report(_result(run, recipe) | {"notes": notes}, summary, as_json)
+        report(
+            _result(run, recipe) | _findings(exam, run.head.generation.best) | {"notes": notes},
+            summary,
+            as_json,
+        )
     except OSError as error:  # Ctrl+C also ends the program that the output was piped to
         outputs.note_trouble(f"{summary} That could not be printed: {describe(error)}")
         if not (genome or run.path):
@@ -117,6 +159,44 @@ def evolve(
         outputs.write(genome, write)
     outputs.check_all_in_place()
     check(1)
+
+
+def _settle_task(run: Run, path: Path, newer: Path | None, is_trusted: bool) -> None:
+    recipe = run.recipe
+    if isinstance(recipe, GrowRecipe) and isinstance(problem := recipe.problem, OwnTask):
+        if newer:
+            run.adjust(recipe.changed(problem=(problem := problem.mended(OwnTask.read(newer)))))
+        check_consent(problem, path, is_trusted)
+    elif newer:
+        raise UserError(f"{path.name} is not a run of a task's file, so it takes no --task.")
+
+
+@contextmanager
+def _kept_after_a_mistake(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except TaskError as mistake:
+        if run.path is None:
+            with new_autosave(run.recipe.title, SUFFIX) as path:
+                run.save(path)
+        raise UserError(
+            f"{mistake} The run is kept at generation {run.head.generation.number:,}. Mend the "
+            f'file, and go on with --resume "{run.path}" and --task.'
+        ) from None
+
+
+def _findings(exam: Exam | None, searched: float) -> dict[str, object]:
+    """Where there is an exam, it gives the fitness."""
+    if exam is None:
+        return {}
+    return {"fitness": exam.fitness, "search_fitness": searched, "cases": _cases(exam)}
+
+
+def _cases(exam: Exam) -> list[dict[str, object]]:
+    return [
+        {"name": case.name, "score": case.score, "solved": case.is_solved, "seen": case.is_seen}
+        for case in exam.cases
+    ]
 
 
 def _started(recipe: GrowRecipe, limits: unattended.Limits) -> Run:
@@ -165,6 +245,8 @@ def develop(
     strip: Annotated[Path | None, Parameter(name="--filmstrip")] = None,
     golly: Path | None = None,
     wound: str | None = None,
+    assignments: Assignments = (),
+    trust: Trust = False,
     force: Force = False,
     as_json: JsonFlag = False,
     problem_options: ProblemOptions = USUAL_PROBLEM,
@@ -181,11 +263,13 @@ def develop(
     gif
         Write an animation.
     strip
-        Write every step as one PNG.
+        Write every step as one PNG: for a line of cells, its space-time diagram.
     golly
         Write a .zip for Golly's window, and a .rule and an .rle, into this folder.
     wound
         For regeneration: ROW,COLUMN,RADIUS of a round wound, which is made at step 100.
+    assignments
+        NAME=VALUE, for a setting of the problem, such as cells=599. Repeatable.
     """
     from engine.automata import development, pictures
     from engine.automata.chemistry.life import Life
@@ -197,12 +281,16 @@ def develop(
     # An organism has no last step of its own.
     options = replace(problem_options, steps=None) if is_chemical(rule) else problem_options
     task = options.problem_for(problem, home)
+    task, search = configured(task, SearchSettings(), assigned(assignments).values)
+    if search != SearchSettings():
+        raise UserError("develop searches for nothing, so --set takes only the problem's settings.")
+    check_consent(task, genome, trust)
     outputs = Outputs(force, {"the genome": genome, **problem_options.files()})
     outputs.claim("--gif", gif)
     outputs.claim("--filmstrip", strip)
     if golly:
         outputs.claim_folder("--golly", golly, golly_files(golly, genome.stem))
-        check_golly_form(rule, task.dimensions)
+        check_golly_form(rule, task.dimensions, task.is_plain_grid)
     if task.learns:
         with about(genome.name):
             life = Life.begun(rule, task)
@@ -213,6 +301,7 @@ def develop(
     with about(genome.name), progress_bar("Developing") as bar:
         task = task.wired_for(rule)
         grown = development.develop(rule, task, bar)
+        exam = task.examine(rule, bar)
     if golly:
         outputs.write_folder(
             golly, partial(write_golly_folder, rule, task.first_frame, task.wraps, name=genome.stem)
@@ -222,7 +311,7 @@ def develop(
             outputs.write(path, partial(writer, grown.frames, grown.best_step, task))
     frames = [frame if task.wraps else cropped(frame) for frame in grown.frames]
     attractor = grown.attractor
-    result = {
+    result: dict[str, object] = {
         "fitness": grown.fitness if task.is_judged else None,
         "best_step": grown.best_step,
         "attractor": attractor and attractor._asdict(),
@@ -231,5 +320,8 @@ def develop(
     score = (
         f"Fitness {grown.fitness:.6f} at step {grown.best_step}" if task.is_judged else "No target"
     )
+    if exam:
+        result |= {"fitness": exam.fitness, "cases": _cases(exam)}
+        score = f"The rule: {exam}. From the first start, {grown.fitness:.3g}"
     report(result, f"{score}; {task.step_count} steps. {attractor or 'No attractor'}.", as_json)
     outputs.check_all_in_place()

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,14 +10,22 @@ from cyclopts import Parameter
 
 from engine.automata.files.rule_file import have_one_aim
 from engine.automata.patterns import ColourPicture, Pattern
-from engine.automata.problems import PatternProblem, Problem, Rewards, problem_named, tasks
-from engine.automata.wiring import Neighbourhood, Wiring
+from engine.automata.problems import PatternProblem, Problem, problem_named, tasks
+from engine.automata.tasks.own import OwnTask
+from engine.automata.wiring import Neighbourhood
 from engine.errors import UserError
-from engine.evolution.settings import Method, SearchSettings
+from engine.projects import configuration
+from engine.projects.configuration import Configuration, assigned, read_configuration
 from engine.shapes.settings import MESH_SUFFIXES, STARTERS
 from explorer.commands.terminal import Flag
 
 _SOLID_SIDE = 9
+_FLAGS = ("population", "neighbourhood", "position", "sigmoid_inputs", "novelty")
+Repeated = Annotated[tuple[str, ...], Parameter(negative="", show_default=False)]
+Assignments = Annotated[Repeated, Parameter(name="--set")]
+Trust = Annotated[
+    Flag, Parameter(help="Run the task's Python code that the project or the genome file holds.")
+]
 
 
 def task_of(name: str) -> type[Problem]:
@@ -41,17 +50,33 @@ class ProblemOptions:
     cell_pixels: int | None = None
     """Pixels across one cell of a picture, if measuring them gives the wrong size."""
 
-    def problem(self, name: str, notes: list[str]) -> Problem:
-        """How its files were read is added to `notes`, and said on standard error."""
-        problem = problem_named(name, self._read(self.pattern, notes, name))
+    task: Path | None = None
+    """A Python file with a task of your own, in place of a problem's name."""
+
+    def problem(self, name: str | None, notes: list[str]) -> Problem:
+        """With no name, the task. How files were read is added to `notes` and standard error."""
+        if name is None:
+            assert self.task
+            problem: Problem = OwnTask.read(self.task).changed(pattern=self.pattern)
+        elif name.lower().endswith(".py"):
+            raise UserError(f"To run {name} as a task, put --task before it.")
+        else:
+            problem = problem_named(name, self._read(self.pattern, notes, name))
         return problem.changed(steps=self.steps, start=self._read(self.start, notes))
 
     def problem_for(self, name: str | None, home: Problem | None) -> Problem:
         """Where to run a rule that was evolved for `home`, which supplies what is not given."""
+        self.check_one_of(name)
+        if self.task:
+            return self.problem(None, [])
         if home is None:
             if name is None:
                 raise UserError("That file names no problem; add one, such as swiss-replication.")
             return self.problem(name, [])
+        if name is None and isinstance(home, OwnTask):
+            return home.changed(
+                steps=self.steps or home.steps, pattern=self.pattern, start=self.start
+            )
         name = name or home.goal
         is_bare = issubclass(task_of(name), PatternProblem)
         inherited = home.pattern if is_bare and isinstance(home, PatternProblem) else None
@@ -60,8 +85,12 @@ class ProblemOptions:
         problem = home if have_one_aim(problem, home) else problem
         return problem.changed(**{key: value for key, value in given.items() if value is not None})
 
+    def check_one_of(self, name: str | None) -> None:
+        if name and self.task:
+            raise UserError(f"Give either {name} or --task, and not both.")
+
     def files(self) -> dict[str, Path | None]:
-        return {"--pattern": self.pattern, "--start": self.start}
+        return {"--pattern": self.pattern, "--start": self.start, "--task": self.task}
 
     def _read(
         self, path: Path | None, notes: list[str], goal: str | None = None
@@ -89,10 +118,10 @@ class ProblemOptions:
 @Parameter(name="*", group="Search")
 @dataclass(frozen=True)
 class SearchOptions:
-    population: int = 200
-    """Genomes in each generation."""
-    neighbourhood: Neighbourhood = "von-neumann"
-    """The cells that a cell sees."""
+    population: int | None = None
+    """Genomes in each generation: 200."""
+    neighbourhood: Neighbourhood | None = None
+    """The cells that a cell sees: von-neumann, unless a task says otherwise."""
     position: Flag = False
     """Add x, y and the distance from the centre as inputs."""
     sigmoid_inputs: Flag = False
@@ -103,17 +132,38 @@ class SearchOptions:
     """Go on after solving, toward a small genome, a point attractor or speed. Repeatable."""
     novelty: Flag = False
     """Choose parents for the novelty of what develops."""
+    preset: str | None = None
+    """Named settings: swiss-replication, classic-functions or no-hidden-nodes; for a study,
+    ablation too."""
+    settings: Path | None = None
+    """A TOML file of settings, which win over the preset's."""
+    assignments: Assignments = ()
+    """NAME=VALUE, for any setting that `cppn-explorer settings` lists, or one of the problem's.
+    It wins over the file. Repeatable."""
 
-    def applied_to(self, problem: Problem) -> Problem:
-        wiring = Wiring(
-            neighbourhood=self.neighbourhood,
-            position=self.position,
-            sigmoid_inputs=self.sigmoid_inputs,
+    def configuration(self) -> Configuration:
+        flags = {
+            name: value
+            for name in _FLAGS
+            if (value := getattr(self, name)) is not None and value is not False
+        }
+        layers = [
+            *([configuration.preset(self.preset)] if self.preset else []),
+            *([read_configuration(self.settings)] if self.settings else []),
+            Configuration(flags | dict.fromkeys(self.reward, True), {}),
+            assigned(self.assignments),
+        ]
+        return reduce(Configuration.then, layers)
+
+
+def check_consent(problem: Problem, path: Path, is_given: bool) -> None:
+    if is_given:
+        problem.give_consent()
+    if problem.needs_consent:
+        raise UserError(
+            f"{path.name} holds Python code, the task {problem.name}.py, which this would run. "
+            "Give --trust if you trust it, or --task with your own copy. The window shows the code."
         )
-        return problem.changed(wiring=wiring, rewards=Rewards(**dict.fromkeys(self.reward, True)))
-
-    def settings(self, method: Method) -> SearchSettings:
-        return SearchSettings(method=method, population=self.population, novelty=self.novelty)
 
 
 USUAL_PROBLEM, USUAL_SEARCH = ProblemOptions(), SearchOptions()

@@ -1,16 +1,26 @@
 """`study`."""
 
 import sys
+from functools import reduce
 from pathlib import Path
 from typing import Literal
 
 from engine.automata.problems import PAPER_PROBLEMS
 from engine.errors import UserError
+from engine.evolution.settings import FAST_DEFAULTS, SearchSettings
+from engine.projects.configuration import Configuration, configured, swept
 from engine.projects.limits import Limits
+from engine.studies.comparison import rivalries, tests_of
 from engine.studies.plan import Plan
 from engine.studies.runner import run_study
 from engine.studies.summary import grouped
-from explorer.commands.options import USUAL_PROBLEM, USUAL_SEARCH, ProblemOptions, SearchOptions
+from explorer.commands.options import (
+    USUAL_PROBLEM,
+    USUAL_SEARCH,
+    ProblemOptions,
+    Repeated,
+    SearchOptions,
+)
 from explorer.commands.stopping import if_stopped
 from explorer.commands.terminal import JsonFlag, progress_bar, report
 
@@ -19,7 +29,8 @@ def study(
     *problems: str,
     out: Path,
     runs: int = 20,
-    search: Literal["fast", "paper", "both"] = "fast",
+    search: Literal["fast", "paper", "both"] | None = None,
+    vary: Repeated = (),
     seed: int = 0,
     generations: int | None = None,
     seconds: float | None = None,
@@ -40,12 +51,15 @@ def study(
     runs
         Seeds for each problem and search.
     search
-        The search to study.
+        The search to study: fast by default.
+    vary
+        NAME=A,B,C: a condition for each value of a setting, to compare with the first. Given
+        again, it makes every combination.
     seed
         The first seed; the others count up from it.
     generations
-        Where a run stops. With no limit given, 600 for morphogenesis, 200 for replication and
-        100 for regeneration.
+        Where a run stops. With no limit given, 600 for morphogenesis, 100 for regeneration,
+        60 for majority and synchronisation, and otherwise 200.
     seconds
         The most searching for one run.
     jobs
@@ -54,18 +68,32 @@ def study(
         The address of a Dask scheduler, to run there instead.
     """
     names = [each for name in problems for each in (PAPER_PROBLEMS if name == "all" else [name])]
-    if not names:
-        raise UserError("Name at least one problem, or all for the paper's eight.")
+    if not (names or problem_options.task):
+        raise UserError("Name at least one problem, all for the paper's eight, or a --task.")
+    values, conditions = reduce(
+        Configuration.then, map(swept, vary), search_options.configuration()
+    )
+    method = values.pop("method", "fast")
+    methods = ("fast", "paper") if search == "both" else (search or method,)
+    # Each search lays these over its own defaults.
+    own = {name: values.pop(name) for name in FAST_DEFAULTS if name in values}
     notes: list[str] = []
+    tasks, searches = zip(
+        *(
+            configured(problem_options.problem(name, notes), SearchSettings(), values)
+            for name in [*dict.fromkeys(names), *[None] * bool(problem_options.task)]
+        ),
+        strict=True,
+    )
     plan = Plan(
-        problems=[
-            search_options.applied_to(problem_options.problem(name, notes))
-            for name in dict.fromkeys(names)
-        ],
-        methods=("fast", "paper") if search == "both" else (search,),
+        problems=tasks,
+        methods=methods,
         runs=runs,
         seed=seed,
-        search=search_options.settings("fast"),
+        search=searches[0],
+        conditions={
+            name: own | each for name, each in (conditions or {"": {}}).items() if name or own
+        },
         limits=Limits(generations=generations, seconds=seconds),
     )
     if_stopped(
@@ -89,13 +117,16 @@ def study(
             "mean_generations": group.generations and group.generations.mean,
             "median_seconds": group.median_seconds,
             "changed": group.differences,
+            "condition": group.condition or None,
+            "median_fitness": group.median_fitness,
         }
         for group in groups
     ]
     lines = [
         f"{group.problem.name} ({'; '.join([group.method, *group.differences])}): "
-        f"{len(group.solutions)} of {len(group.results)} solved, "
-        f"median {group.median_seconds:.2f} s"
+        f"{group.outcome}, median {group.median_seconds:.2f} s"
         for group in groups
     ]
-    report({"problems": rows}, "\n".join([*lines, f"Wrote {out / REPORT_FILE}."]), as_json)
+    tests = [test._asdict() for rivals in rivalries(groups) for test in tests_of(rivals)]
+    summary = "\n".join([*lines, f"Wrote {out / REPORT_FILE}."])
+    report({"problems": rows, "comparisons": tests}, summary, as_json)
