@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from engine.automata.exams import Exam, exam_stream
 from engine.automata.kernels.arena import UNINTERRUPTED_NANOSECONDS
-from engine.automata.kernels.rule import UNKNOWN, Rule
+from engine.automata.kernels.rule import UNKNOWN, Rule, decisions
 from engine.automata.patterns import Cells
 from engine.automata.rings.bit_slices import (
     ENTRIES,
@@ -38,8 +38,7 @@ def outputs_of(network: Network) -> NDArray[np.float64]:
 
 
 def table_of(network: Network) -> Cells:
-    zero, one = slot_values(network, INPUTS)[:, network.inputs :][:, :2].T
-    return np.asarray((one > zero) | (np.isnan(zero) & ~np.isnan(one)), np.uint8)
+    return decisions(network, INPUTS)
 
 
 class Course:

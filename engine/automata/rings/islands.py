@@ -22,12 +22,13 @@ from engine.progress import Progress
 
 OPPOSITE = (1 - NEIGHBOURHOODS) @ (1 << np.arange(7))
 """For each entry of a table, the one that is its mirror image with the states swapped."""
-LADDER = ((1, 0.2), (5, 0.3), (60, 0.46), (200, 0.66), (np.inf, 1.0))
-"""Until which age an island uses which share of the ring."""
+LADDER = ((1, 0.2, 2), (5, 0.3, 2), (60, 0.46, 2), (160, 0.6, 4), (300, 0.8, 4), (np.inf, 1.0, 8))
+"""Each rung's last age, its share of the ring, and the most blocks of starts in a race."""
 _SHORTEST, _MASTERED = 15, 0.995
 _CHILDREN, _CROSSED, _ONE_MORE_FLIP = 64, 0.3, 0.4
-_RACE_BLOCKS, _EASY_BLOCKS, _RETEST_BLOCKS, _MOST_STARTS = 4, 2, 1, 10_000
-_EASY_DENSITIES, _LEEWAY = (0.2, 0.8), 1.0
+_MOST_STARTS = 10_000
+"""Until a survivor has met so many, each round tests it on another block."""
+_EASY_DENSITIES, _LEEWAY = (0.2, 0.8), 0.4
 
 
 def proposal_of(network: Network, problem: RingProblem) -> Cells:
@@ -105,10 +106,11 @@ class Island:
         return replace(self, rung=self.rung + 1, wins=0 * self.wins, starts=0 * self.starts)
 
     def _course(self, problem: RingProblem, rng: np.random.Generator) -> Course:
-        cells = max(_SHORTEST, int(LADDER[self.rung][1] * problem.cells) | 1)
+        _, share, blocks = LADDER[self.rung]
+        cells = max(_SHORTEST, int(share * problem.cells) | 1)
         if self.rung:
-            return Course(problem, random_rings(rng, _RACE_BLOCKS * RINGS, cells))
-        densities = rng.uniform(*_EASY_DENSITIES, (_EASY_BLOCKS * RINGS, 1))
+            return Course(problem, random_rings(rng, blocks * RINGS, cells))
+        densities = rng.uniform(*_EASY_DENSITIES, (blocks * RINGS, 1))
         return Course(problem, (rng.random((len(densities), cells)) < densities).view(np.uint8))
 
     def _after_round(
@@ -116,12 +118,12 @@ class Island:
     ) -> tuple[Island, int]:
         """With the blocks of starts that it took."""
         unsure, wins, starts = self.starts < _MOST_STARTS, self.wins.copy(), self.starts.copy()
-        wins[unsure] += course.wins(self.tables[unsure], 0, _RETEST_BLOCKS, progress)
-        starts[unsure] += _RETEST_BLOCKS * RINGS
+        wins[unsure] += course.wins(self.tables[unsure], 0, 1, progress)
+        starts[unsure] += RINGS
         bar = float(np.median(wins / starts)) if len(wins) else 0.0
         brood = np.reshape(children, (-1, ENTRIES)).astype(np.uint8)
         new_wins, new_starts = course.race(brood, bar, _LEEWAY, progress)
-        blocks = _RETEST_BLOCKS * int(unsure.sum()) + int(new_starts.sum()) // RINGS
+        blocks = int(unsure.sum()) + int(new_starts.sum()) // RINGS
         finished = new_starts == course.blocks * RINGS
         tables = np.concatenate([brood[finished], self.tables])
         wins = np.concatenate([new_wins[finished], wins])
