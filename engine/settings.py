@@ -24,7 +24,7 @@ class Unset(NamedTuple):
     word: str
 
 
-class Precise(NamedTuple):
+class Precise:
     """Annotates a number that a form is not to round to tenths."""
 
 

@@ -31,6 +31,15 @@ class Exam(NamedTuple):
         scores = [case.score for case in [c for c in cases if not c.is_seen] or cases]
         return Exam(float(np.mean(scores)), len(scores), tuple(cases))
 
+    @property
+    def in_brief(self) -> str:
+        if not self.cases:
+            return f"{self.fitness:.1%} on {self.starts:,} fresh starts"
+        unseen = [case.is_solved for case in self.cases if not case.is_seen]
+        seen = [case.is_solved for case in self.cases if case.is_seen]
+        rest = f", and {sum(unseen)} of {len(unseen)} unseen" * bool(unseen)
+        return f"Solves {sum(seen)} of {len(seen)}{rest}"
+
     def __str__(self) -> str:
         if not self.cases:
             return f"{self.fitness:.2%} on {self.starts:,} fresh starts"

@@ -170,6 +170,11 @@ class Problem(Settings):
         return self.step_count
 
     @property
+    def can_redraw(self) -> bool:
+        """Whether `starts` would give another."""
+        return self.has_random_starts
+
+    @property
     def needs_consent(self) -> bool:
         """Whether its score is code from a file that the user has not yet agreed to run."""
         return False

@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 
 from engine.automata.problems import AnyProblem, Problem, examples_of
 from engine.automata.rings.problem import RingProblem
+from engine.automata.tasks.free import Free
 from engine.errors import UserError, about
 from engine.evolution.population import Population
 from engine.evolution.search import Search, random_stream
@@ -85,11 +86,11 @@ class GrowRecipe(_Seeded):
         return fitness is not None and self.problem.is_solved(fitness)
 
     def build_search(self, assets: Assets, progress: Progress) -> Search:
-        from engine.automata.nursery import AutomatonNursery
+        from engine.automata.free.nursery import AutomatonNursery
         from engine.evolution.gallery_search import GallerySearch
         from engine.evolution.learning_search import LearningSearch
 
-        if not self.problem.is_judged:
+        if isinstance(self.problem, Free):
             return GallerySearch(AutomatonNursery(self.problem))
         if self.problem.learns:
             _load_learning_kernels(type(self.problem))
@@ -122,7 +123,7 @@ def _load_kernels(task: type[Problem], method: Method, novelty: bool) -> None:
     settings = SearchSettings(method=method, population=4, novelty=novelty)
     search = _search_for(examples_of(task)[0], settings)
     champion = search.advance(Population(), random_stream(), unwatched).champion
-    if search.refines and search.judge.can_patch:
+    if search.refines and not task.scores_whole_runs and search.judge.can_patch:
         search.judge.patch(champion.genome, 0, unwatched)
 
 

@@ -1,4 +1,7 @@
-"""Offspring for free mode: automata that live, and that look unlike their parents and siblings."""
+"""Offspring for free mode: automata that live, and that look unlike their parents and siblings.
+
+A mutation is scaled until it changes about as much of the rule's table as the strength asks for.
+"""
 
 import random
 from collections.abc import Sequence
@@ -6,11 +9,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.automata.development import develop
+from engine.automata.insight.properties import sample_of
+from engine.automata.kernels.rule import decisions
 from engine.automata.patterns import Cells
-from engine.automata.problems import Problem
+from engine.automata.tasks.free import Free
 from engine.automata.wiring import check_fit
 from engine.cppn.blending import blend
 from engine.cppn.genome import Genome
+from engine.cppn.network import compile_genome
 from engine.evolution.gallery_search import Child
 from engine.evolution.mutation import Breeder
 from engine.evolution.selection import most_varied
@@ -18,17 +24,23 @@ from engine.evolution.settings import Rates
 from engine.progress import Progress
 from engine.threads import spread
 
-_ROUNDS = 25
+_ROUNDS, _HALVINGS, _SAMPLES = 25, 5, 512
 _LEAST_DIFFERENCE = 0.02
+_LEAST_CHANGE, _MOST_CHANGE = 0.008, 0.5
+"""Of the table, at the two ends of the strength."""
+_GRAIN = 2.0**-20
+"""Multiples of it add up to the same in any order, so rounding cannot break a symmetry."""
 
 
 class AutomatonNursery:
     rates = Rates(add_node=0.25, number=0.3, most_hidden=20)
     original: Genome | None = None
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Free) -> None:
         self._problem = problem
         self.inputs, self.outputs = problem.inputs, problem.outputs
+        self._sample = sample_of(problem, _SAMPLES).inputs
+        self._change = _LEAST_CHANGE * (_MOST_CHANGE / _LEAST_CHANGE) ** problem.strength
 
     def adopted(self, genome: Genome) -> Genome:
         check_fit(genome, self.inputs, len(self.outputs))
@@ -42,18 +54,23 @@ class AutomatonNursery:
         rng: random.Random,
         progress: Progress,
     ) -> list[Child]:
+        if not parents and (rule := self._problem.life_rule):
+            brood = self.offspring([rule.genome()], count - 1, breeder, rng, progress)
+            return [Child(rule.genome()), *(Child(child.genome) for child in brood)]
         looks = [self._look(parent) for parent in parents]
+        # A parent that dies out was chosen for that, so its children may do the same.
+        may_be_dull = not all(map(_is_lively, looks))
         passed: list[Child] = []
         spare: list[Child] = []
         for attempt in range(_ROUNDS):
-            progress(len(passed) / (2 * count))
-            brood = [
-                self._propose(parents, turn, attempt, breeder, rng) for turn in range(2 * count)
-            ]
+            brood = []
+            for turn in range(count * (1 if parents else 2)):
+                progress(len(passed) / (2 * count))
+                brood.append(self._propose(parents, turn, attempt, breeder, rng))
             for child, look in zip(
                 brood, spread(self._look, [m.genome for m in brood]), strict=True
             ):
-                if _is_lively(look) and all(
+                if (may_be_dull or _is_lively(look)) and all(
                     _apart(look, other) > _LEAST_DIFFERENCE for other in looks
                 ):
                     passed.append(child)
@@ -75,25 +92,53 @@ class AutomatonNursery:
         breeder: Breeder,
         rng: random.Random,
     ) -> Child:
+        is_locked = self._problem.symmetric
         if not parents:
             genome = breeder.founder(self._problem.wiring.first_inputs(2))
-            return Child(self._even_handed(genome) if rng.random() < 0.7 else genome)
+            return Child(self._even_handed(genome) if is_locked or rng.random() < 0.7 else genome)
         main, other = turn % len(parents), rng.randrange(len(parents))
-        child = breeder.child(parents[main], parents[other])
-        for _ in range(attempt // 3):  # some rules have few near neighbours
-            child = breeder.child(child, child)
-        child = blend(parents[main], child, rng.uniform(0.2, 1))
-        if parents[main] == self._even_handed(parents[main]) and rng.random() < 0.8:
-            child = self._even_handed(child)
+        parent, child = parents[main], breeder.child(parents[main], parents[other])
+        # Some rules have few near neighbours, so later rounds reach farther.
+        wanted, table = self._change * 1.15**attempt * rng.uniform(0.5, 1.5), self._table(parent)
+        for _ in range(_HALVINGS):
+            if (self._table(child) != table).mean() < wanted:
+                child = breeder.child(child, child)
+        is_even = is_locked or (self._is_even_handed(parent) and rng.random() < 0.8)
+        if is_even:
+            parent, child = self._even_handed(parent), self._even_handed(child)
+        child = self._scaled(parent, child, wanted)
+        child = self._even_handed(child) if is_even else child
         return Child(child, (main,) if main == other else (main, other))
 
+    def _scaled(self, parent: Genome, child: Genome, wanted: float) -> Genome:
+        """The blend of them that is nearest to changing that share of the table, but some."""
+        table, low, high = self._table(parent), 0.0, 1.0
+        tried = [(child, float((self._table(child) != table).mean()))]
+        for _ in range(_HALVINGS):
+            between = blend(parent, child, share := (low + high) / 2)
+            tried.append((between, float((self._table(between) != table).mean())))
+            low, high = (share, high) if tried[-1][1] < wanted else (low, share)
+        return min(tried, key=lambda each: abs(each[1] - wanted) + (each[1] == 0))[0]
+
+    def _table(self, genome: Genome) -> Cells:
+        return decisions(compile_genome(genome), self._sample)
+
+    def _is_even_handed(self, genome: Genome) -> bool:
+        return genome == self._even_handed(genome)
+
     def _even_handed(self, genome: Genome) -> Genome:
-        """Each node weighs its four nearest neighbours alike, which grows snowflakes."""
-        sides = (-1, -2, -4, -5)
-        first = {link.target: link for link in genome.links if link.source in sides}
-        return genome.with_genes(
-            links=[link._replace(source=s) for link in first.values() for s in sides]
-        )
+        """Each node weighs alike the neighbours that are equally far, which grows snowflakes.
+        It reads neither x nor y."""
+        offsets = self._problem.wiring.offsets(2)
+        rings = {-1 - place: sorted(map(abs, offset)) for place, offset in enumerate(offsets)}
+        sideways = {-1 - self.inputs.index(name) for name in {"x", "y"} & {*self.inputs}}
+        links = {}
+        for link in (link for link in genome.links if link.source not in sideways):
+            alike = [source for source, ring in rings.items() if ring == rings.get(link.source)]
+            weight = round(link.weight / _GRAIN) * _GRAIN
+            for source in alike or [link.source]:
+                links[source, link.target] = link._replace(source=source, weight=weight)
+        return Genome.of(genome.inputs, genome.outputs, genome.nodes, links.values())
 
     def _look(self, genome: Genome) -> Cells:
         """Two frames from just before it meets itself round the torus."""

@@ -5,8 +5,12 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from engine.automata.free.life_rules import LifeRule
 from engine.automata.patterns import LONGEST_SIDE, MOST_STATES, Cells, Pattern, centred
 from engine.automata.problems import Problem
+from engine.automata.wiring import Wiring
+
+_SOUP_DENSITY = 0.4
 
 
 class Free(Problem):
@@ -23,6 +27,23 @@ class Free(Problem):
     )
     start: Pattern | None = Field(None, title="Own starting pattern")
     """What each automaton starts from, if not from one cell."""
+    strength: float = Field(
+        0.5,
+        ge=0,
+        le=1,
+        title="Strength",
+        description="How much of its parent's rule a child changes: from 1% to half of it.",
+    )
+    symmetric: bool = Field(
+        False,
+        title="Lock the symmetry",
+        description="Every child's rule is the same however it is turned or mirrored.",
+    )
+    soup: bool = Field(
+        False, title="Random soup", description="Start from random cells all over the grid."
+    )
+    rule: str = Field("", max_length=30)
+    """A rule string such as B3/S23, which the first gallery is bred from."""
 
     is_judged = False
 
@@ -34,7 +55,30 @@ class Free(Problem):
             raise ValueError(
                 f"the starting pattern has {self.start.states} states, the automata {self.states}"
             )
+        if (rule := self.life_rule) and (self.states, self.wiring) != (2, rule.wiring):
+            raise ValueError(f"{rule} has two states and its own neighbours")
         return self
+
+    @staticmethod
+    def seeded(text: str) -> Free:
+        rule = LifeRule.read(text)
+        return Free(states=2, wiring=rule.wiring, soup=True, rule=str(rule))
+
+    @property
+    def can_redraw(self) -> bool:
+        return self.soup
+
+    @property
+    def life_rule(self) -> LifeRule | None:
+        return LifeRule.read(self.rule) if self.rule else None
+
+    def with_defaults(self) -> Self:
+        return super().with_defaults().changed(**dict(Free.seeded(self.rule)) if self.rule else {})
+
+    def differences(self, *ignored: str) -> list[str]:
+        """What the panel beside the gallery shows, or a rule string brings, is no difference."""
+        plain = self.changed(states=Free().states, wiring=Wiring(), rule="") if self.rule else self
+        return Problem.differences(plain, "strength", "symmetric", "soup", *ignored)
 
     @staticmethod
     def around(start: Pattern | None) -> Free:
@@ -59,7 +103,10 @@ class Free(Problem):
 
     @property
     def title(self) -> str:
-        return "Free automata"
+        return f"Free automata from {self.rule}" if self.rule else "Free automata"
 
     def starts(self, rng: np.random.Generator) -> list[Cells]:
+        if self.soup:
+            is_alive = rng.random(self.shape) < _SOUP_DENSITY
+            return [(is_alive * rng.integers(1, self.states, self.shape)).astype(np.uint8)]
         return [centred(self.start.cells if self.start else np.ones((1, 1), np.uint8), self.shape)]

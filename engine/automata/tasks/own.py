@@ -53,6 +53,7 @@ class OwnTask(Problem):
     source: str = Field(max_length=2**20, repr=False)
     declared: Declared
     first_start: str = Field(pattern="^[0-7]+$", max_length=contract.MOST_CELLS, repr=False)
+    """The one that is shown: the largest."""
     first_shape: tuple[Annotated[int, Field(ge=1)], ...] = Field(min_length=1, max_length=2)
     first_steps: int = Field(ge=1, le=contract.MOST_STEPS)
     is_random: bool
@@ -76,10 +77,7 @@ class OwnTask(Problem):
     @staticmethod
     def read(path: Path) -> OwnTask:
         """This runs the file: to name it is to consent."""
-        with about(path.name):
-            if (text := read_text_file(path, 1)) is None:
-                raise UserError("this is not text.")
-        return OwnTask.of(as_text(path.stem), io.StringIO(text, newline=None).read())
+        return OwnTask.of(as_text(path.stem), read_source(path))
 
     @staticmethod
     def of(stem: str, source: str) -> OwnTask:
@@ -98,7 +96,7 @@ class OwnTask(Problem):
             raise code.mistake(
                 "starts", "must take its random numbers from rng, so that runs repeat."
             )
-        start = next(iter(first.values()))
+        start = max(first.values(), key=np.size)
         steps = contract.steps_of(code, start)
         contract.score_of(code, np.stack([start] * (steps + 1)))  # a plain mistake shows at once
         with about(code.file_name):
@@ -129,6 +127,10 @@ class OwnTask(Problem):
 
     def give_consent(self) -> None:
         trust(self.source)
+
+    @property
+    def can_redraw(self) -> bool:
+        return self.is_random and not self.needs_consent
 
     @property
     def code(self) -> TaskCode:
@@ -237,6 +239,13 @@ class OwnTask(Problem):
         self, genome: Genome, starts: contract.Starts, progress: Progress
     ) -> list[float]:
         return self._scorer_of(starts).each_score(genome, progress)
+
+
+def read_source(path: Path) -> str:
+    with about(path.name):
+        if (text := read_text_file(path, 1)) is None:
+            raise UserError("this is not text.")
+    return io.StringIO(text, newline=None).read()
 
 
 def _are_alike(first: contract.Starts, second: contract.Starts) -> bool:

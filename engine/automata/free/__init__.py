@@ -1,0 +1,1 @@
+"""Free mode: automata that a person breeds by taste."""
