@@ -14,6 +14,8 @@ from engine.automata.problems import Problem
 from widgets.automata.cells import CellView
 from widgets.automata.decision import DecisionView
 from widgets.automata.filmstrip import Filmstrip
+from widgets.automata.space_time import SpaceTimeView
+from widgets.automata.starts import StartPicker
 from widgets.common.controls import (
     Caption,
     action,
@@ -58,7 +60,8 @@ class AutomatonView(QWidget):
         self._drawn_solid: tuple[bytes, int] | None = None
         self.cells = CellView("Automaton")
         self.target = CellView("Target")
-        self.filmstrip = Filmstrip()
+        self.filmstrip, self.diagram, self.starts = Filmstrip(), SpaceTimeView(), StartPicker()
+        self._is_line, self._stops_at = False, -1
         self.target.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.target.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.decision = DecisionView()
@@ -68,10 +71,8 @@ class AutomatonView(QWidget):
         self._cutting = widget_of(row(label("Cut", "muted"), self.cut))
         self._cutting.hide()
         self._target_title = label("Target", "muted")
-        self._timer = QTimer(self, interval=160)
-        self._timer.timeout.connect(
-            lambda: self.go_to((self.step + 1) % (self.slider.maximum() + 1))
-        )
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._play_on)
         self.play_action = action(
             self,
             "Play the automaton",
@@ -83,12 +84,14 @@ class AutomatonView(QWidget):
         self.slider.valueChanged.connect(self.step_changed)
         self.slider.actionTriggered.connect(lambda: self.go_to(self.slider.sliderPosition()))
         self.filmstrip.picked.connect(self.go_to)
+        self.diagram.picked.connect(self.go_to)
 
         self._stage = QStackedWidget()
         self._stage.addWidget(self.cells)
-        beside = column(self._target_title, self.target, self.decision, self._cutting)
+        self._stage.addWidget(self.diagram)
+        beside = column(self._target_title, self.target, self.starts, self.decision, self._cutting)
         beside.setStretch(1, 3)
-        beside.setStretch(2, 5)
+        beside.setStretch(3, 5)
         self._side = widget_of(beside)
         self._side.setFixedWidth(_SIDE_WIDTHS[0])
         pictures = row(self._stage, self._side)
@@ -102,6 +105,13 @@ class AutomatonView(QWidget):
         if self._awaited is not None:
             return self._awaited
         return self._shown.step if self._is_endless and self._shown else self.slider.value()
+
+    @property
+    def pointed_at(self) -> tuple[int, tuple[int, ...]] | None:
+        """A step and a cell."""
+        if self._is_line:
+            return self.diagram.cell and (self.diagram.cell[0], self.diagram.cell[1:])
+        return self.cells.cell and (self.step, self.cells.cell)
 
     @property
     def is_being_cut(self) -> bool:
@@ -127,7 +137,10 @@ class AutomatonView(QWidget):
             False,
             problem.learns,
         )
-        if problem.learns or was_endless:
+        self._is_line = problem.dimensions == 1
+        self.filmstrip.setVisible(not self._is_line)
+        self._stage.setCurrentWidget(self.diagram if self._is_line else self.cells)
+        if problem.learns or was_endless or self._stops_at >= 0:
             self.play(problem.learns)
         for view in (self.cells, self.target, self.decision):
             view.own_palette = problem.palette
@@ -144,7 +157,8 @@ class AutomatonView(QWidget):
         """`fresh` returns to the best step even if someone had moved away from it."""
         self.development = development
         self._moved &= not fresh or self._timer.isActive()
-        self.filmstrip.show_development(development)
+        self.filmstrip.show_development(None if self._is_line else development)
+        self.diagram.show_development(development if self._is_line else None)
         if development:
             with signals_blocked(self.slider):
                 self.slider.setMaximum(len(development.frames) - 1)
@@ -171,14 +185,31 @@ class AutomatonView(QWidget):
         else:
             self.slider.setValue(step)
 
+    def play_to_the_best(self) -> None:
+        """Once, from the start."""
+        if self.development and not self.play_action.isChecked():
+            self.play(True)
+            self._stops_at = self.development.best_step
+
     def play(self, playing: bool) -> None:
+        self._stops_at = -1
         self.play_action.setChecked(playing)
         set_icon(self.play_action, "pause" if playing else "play")
         if playing and not self._is_endless:
             self.go_to(0)
-            self._timer.start()
+            # A line has many steps, and each changes little.
+            self._timer.start(
+                max(16, min(160, 5000 // (self.slider.maximum() or 1))) if self._is_line else 160
+            )
         else:
             self._timer.stop()
+
+    def _play_on(self) -> None:
+        if 0 <= self._stops_at <= self.step:
+            self.play(False)
+            self._moved = False
+        else:
+            self.go_to((self.step + 1) % (self.slider.maximum() + 1))
 
     def _stab(self, near: NDArray[np.float64], far: NDArray[np.float64]) -> None:
         if self._shown and self._shown.in_view:
@@ -193,6 +224,9 @@ class AutomatonView(QWidget):
             return
         step, frame, marks, in_view, caption = self._shown
         self.caption.setText(caption)
+        if self._is_line:
+            self.diagram.show_step(step)
+            return
         if self._target is None:
             self.cells.show_frame(frame, marks.wrong.tolist(), marks.boxes, in_view)
         elif self.viewer is None:

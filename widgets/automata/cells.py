@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.automata.patterns import Cells, Palette, Pixels
 from widgets.common.focus import FocusRing
-from widgets.common.images import draw_fitted, fitted, frame_image
+from widgets.common.images import draw_fitted, fitted, frame_image, spotlight
 from widgets.common.keys import direction_of, is_shifted
 from widgets.common.theme import colours, faded
 
@@ -39,6 +40,12 @@ class CellView(QWidget):
         self._in_view: tuple[slice, ...] | None = None
         self.wrong: Sequence[Sequence[int]] = ()
         self.boxes: Sequence[Sequence[int]] = ()
+        self.lit: NDArray[np.bool_] | None = None
+
+    def light(self, lit: NDArray[np.bool_] | None) -> None:
+        """All the other cells fade."""
+        self.lit = lit
+        self.update()
 
     def show_frame(
         self,
@@ -74,6 +81,8 @@ class CellView(QWidget):
             image = frame_image(self.frame, self.own_palette)
             whole = draw_fitted(painter, image, self.box_of(0, 0, rows, columns))
             size = whole.height() / rows
+            if self.lit is not None and self.lit.shape == self.frame.shape:
+                painter.drawImage(whole, spotlight(self.lit))
             if size >= 7 and self.has_grid_lines:
                 painter.setPen(QPen(faded(c.line, 0.55), 1))
                 xs = whole.x() + size * np.arange(1, columns)

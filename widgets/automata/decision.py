@@ -1,17 +1,37 @@
 """Why one cell takes its next state: the neighbourhood that it sees, and the network's outputs."""
 
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from engine.automata.patterns import Palette
+from engine.automata.wiring import Offset
 from widgets.common.theme import colours, faded, state_colours
 
 if TYPE_CHECKING:
-    from engine.automata.reasons import Decision
+    from engine.automata.insight.reasons import Decision
+
+
+def draw_neighbourhood(
+    painter: QPainter, box: QRectF, neighbours: Mapping[Offset, int], states: Sequence[QColor]
+) -> None:
+    """In the middle of `box`. A solid's layers are side by side, and a wall is hatched."""
+    offsets = np.array([(0, 0, *offset)[-3:] for offset in neighbours])
+    across = offsets[:, 2] + offsets[:, 0] * (np.ptp(offsets[:, 2]) + 2)
+    places = np.column_stack([across, offsets[:, 1]])
+    columns, rows = np.ptp(places, axis=0) + 1
+    size, c = min(box.width() / columns, box.height() / rows, 15), colours()
+    painter.setPen(QColor(c.line))
+    wall = QBrush(QColor(c.muted), Qt.BrushStyle.Dense4Pattern)
+    for (x, y), state in zip((places - 0.5).tolist(), neighbours.values(), strict=True):
+        painter.setBrush(states[state] if state < len(states) else wall)
+        painter.drawRect(
+            QRectF(box.center().x() + x * size, box.center().y() + y * size, size, size)
+        )
 
 
 class DecisionView(QWidget):
@@ -37,17 +57,12 @@ class DecisionView(QWidget):
                     "Point at a cell to see why it changes.",
                 )
                 return
-            reach = max(max(map(abs, offset)) for offset in decision.neighbours)
-            size = 45 / (2 * reach + 1)
             outputs = np.nan_to_num(decision.outputs, nan=-np.inf)
             winner = 0 if decision.quiescent else int(outputs.argmax())
             painter.drawText(QRectF(47, 0, 26, 45), Qt.AlignmentFlag.AlignCenter, "→")
-            painter.setPen(QColor(c.line))
-            for (down, right), state in decision.neighbours.items():
-                painter.setBrush(states[state])
-                painter.drawRect(
-                    QRectF(1 + (right + reach) * size, (down + reach) * size, size, size)
-                )
+            draw_neighbourhood(
+                painter, QRectF(1, 0, 45, 45), decision.neighbours, states[: len(outputs)]
+            )
             painter.setBrush(states[winner])
             painter.drawRect(QRectF(75, 12, 21, 21))
             if decision.quiescent:

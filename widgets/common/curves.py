@@ -1,6 +1,6 @@
 """A run's curves: fitness, species and genome size, by generation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
@@ -30,7 +30,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setAccessibleName(title)
         self.setMinimumSize(90, 50)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._title, self._roles, self._top = title, lines, 0.0
+        self._title, self._roles, self._span = title, lines, (0.0, 0.0)
         item = self.getPlotItem()
         item.setMouseEnabled(False, False)
         item.hideButtons()
@@ -44,6 +44,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             item.getAxis(side).setTickDensity(1.5)
         # Wider pens are twenty times slower to paint.
         self._curves = {name: pg.PlotCurveItem(antialias=True) for name in lines}
+        self._levels: list[pg.InfiniteLine] = []
         self.marker = pg.InfiniteLine()
         self.marker.hide()
         for each in (*self._curves.values(), self.marker):
@@ -69,12 +70,33 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         for (name, role), style in zip(self._roles.items(), _LINE_STYLES, strict=False):
             self._curves[name].setPen(pg.mkPen(getattr(c, role), style=style))
         self.marker.setPen(pg.mkPen(c.text))
+        for line in self._levels:
+            line.setPen(pg.mkPen(faded(c.muted, 0.7), style=Qt.PenStyle.DashLine))
+            line.label.setColor(c.muted)
+
+    def show_levels(self, levels: Mapping[str, float]) -> None:
+        """Named lines across it. Their names are staggered, as the lines may be close."""
+        for line in self._levels:
+            self.removeItem(line)
+        self._levels = [
+            pg.InfiniteLine(
+                value,
+                0,
+                label=name,
+                labelOpts={"position": (place + 0.6) / len(levels), "anchors": [(0.5, 0.2)] * 2},
+            )
+            for place, (name, value) in enumerate(levels.items())
+        ]
+        for line in self._levels:
+            self.addItem(line)
+        self.restyle()
 
     def show_lines(
         self,
         xs: NDArray[np.float64],
         lines: dict[str, NDArray[np.float64]],
         top: float | None = None,
+        bottom: float = 0.0,
     ) -> None:
         picks = np.linspace(0, len(xs) - 1, min(len(xs), _MOST_POINTS)).astype(int)
         # A single generation is drawn as a short dash.
@@ -82,14 +104,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         for name, ys in lines.items():
             self._curves[name].setData(shown, np.resize(ys[picks], len(shown)))
         top = top or 10 * np.ceil(max(1, *(ys.max() for ys in lines.values())) / 10)
-        if top != self._top:
-            self._top = top
-            self.getAxis("left").setTicks([[(y, f"{y:g}") for y in (0, top / 2, top)]])
+        if (bottom, top) != self._span:
+            self._span = bottom, top
+            self.getAxis("left").setTicks([[(y, f"{y:g}") for y in np.linspace(bottom, top, 3)]])
         # The axis grows in steps, so that it is seldom redrawn and does not shimmer.
         step = 10 ** np.floor(np.log10(max(10.0, xs[-1]))) / 2
         self.setRange(
             xRange=(0, max(10.0, step * np.ceil(xs[-1] / step))),
-            yRange=(0, top * 1.08),
+            yRange=(bottom, top + 0.08 * (top - bottom)),
             padding=0.01,
         )
 
@@ -109,6 +131,13 @@ class RunCurves(QWidget):
         self.parts = Plot("", dict(zip(PART_NAMES, ("chosen", "accent", "negative"), strict=True)))
         self.parts.setAccessibleName("Growth, persistence and healing")
         self.node_count = Plot("Size", {"nodes": "negative"})
+        self.accuracy = Plot("Right, by % of 1s", {"": "chosen"})
+        self.accuracy.setAccessibleName("Accuracy against density")
+        self.accuracy.setToolTip(
+            "<p>The share of starts that the selected rule gets right, against the percentage of "
+            "their cells that are 1.</p>"
+        )
+        self._published: Mapping[str, float] = {}
         self.plots = (self.parts, self.fitness, self.species, self.genome_size, self.node_count)
         self.setAccessibleName("Curves")
         FocusRing(self)
@@ -125,15 +154,15 @@ class RunCurves(QWidget):
                 "<p>Click a generation to go back to it. A triangle marks where a person "
                 "stepped in. Size is the mean of links and of hidden nodes.</p>"
             )
-        layout = row(*self.plots, margin=4)
-        for index, share in enumerate((7, 5, 3, 3, 3)):
+        layout = row(*self.plots, self.accuracy, margin=4)
+        for index, share in enumerate((7, 5, 3, 3, 3, 3)):
             layout.setStretch(index, share)
         self.setLayout(layout)
-        self.offer_parts(False)
+        self.offer(False)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
-            for plot in self.plots:
+            for plot in (*self.plots, self.accuracy):
                 plot.restyle()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -153,21 +182,30 @@ class RunCurves(QWidget):
 
     def show_fitness(self, timeline: Timeline) -> None:
         self._timeline = timeline
-        self.fitness.show_lines(
-            timeline.curve("number"),
-            {name: timeline.curve(name) for name in ("best", "mean", "median")},
-            1,
-        )
+        lines, top, bottom = {n: timeline.curve(n) for n in ("best", "mean", "median")}, 1.0, 0.0
+        if self._published:  # close up, or they would be one line
+            values = [*self._published.values(), lines["best"].max()]
+            top, bottom = np.ceil(10 * max(values)) / 10, np.floor(10 * min(values)) / 10
+        self.fitness.show_lines(timeline.curve("number"), lines, top, bottom)
         marks = [generation.number for generation in timeline.interventions]
         if marks != self.hand_marks.getData()[0].tolist():
-            self.hand_marks.setData(marks, [1.0] * len(marks), brush=faded(colours().wrong, 0.9))
+            self.hand_marks.setData(marks, [top] * len(marks), brush=faded(colours().wrong, 0.9))
 
-    def offer_parts(self, offered: bool) -> None:
-        """For a search that learns, which has no species, and links by the thousand."""
-        self.parts.setVisible(offered)
-        self.node_count.setVisible(offered)
-        self.species.setVisible(not offered)
-        self.genome_size.setVisible(not offered)
+    def offer(
+        self, parts: bool, accuracy: bool = False, published: Mapping[str, float] | None = None
+    ) -> None:
+        """`parts` is for a search that learns, which has no species, and links by the thousand.
+        `accuracy` takes the place of the species and the sizes."""
+        self.parts.setVisible(parts)
+        self.node_count.setVisible(parts)
+        self.species.setVisible(not (parts or accuracy))
+        self.genome_size.setVisible(not (parts or accuracy))
+        self.accuracy.setVisible(accuracy)
+        self._published = published or {}
+        self.fitness.show_levels(self._published)
+
+    def show_accuracy(self, densities: NDArray[np.float64], shares: NDArray[np.float64]) -> None:
+        self.accuracy.show_lines(100 * densities, {"": shares}, 1)
 
     def show_parts(self, rows: Sequence[Sequence[float]]) -> None:
         numbers, *parts = np.transpose(rows)

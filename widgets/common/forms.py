@@ -12,23 +12,29 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDoubleSpinBox,
     QFormLayout,
+    QGridLayout,
     QLineEdit,
     QSizePolicy,
     QWidget,
 )
 from superqt.utils import signals_blocked
 
-from engine.settings import Settings, Unset, in_words
-from widgets.common.controls import STRETCH, column, label, row, slider
+from engine.settings import Among, Precise, Settings, Unset, in_words
+from widgets.common.controls import STRETCH, column, label, row, slider, widget_of
 from widgets.common.keys import is_window_shortcut
 
-_LARGEST_SPIN = 2**31
+_LARGEST_SPIN, _PRECISE = 2**31, 4
 
 
 class _Editor(NamedTuple):
     widget: QWidget
     read: Callable[[], Any]
     write: Callable[[Any], None]
+
+
+class _TrimmedSpinBox(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        return self.locale().toString(value, "g", _PRECISE + 3)
 
 
 class SettingsForm(QWidget):
@@ -64,6 +70,10 @@ class SettingsForm(QWidget):
                 group.setSpacing(0)
                 group.setContentsMargins(0, 2, 0, 6)
                 form.addRow(group)
+            elif _marker(field, Among):
+                form.addRow(label(title))
+                form.addRow(editor.widget)
+                editor.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             elif isinstance(editor.widget, QCheckBox):
                 form.addRow(editor.widget)
             else:
@@ -109,6 +119,8 @@ class SettingsForm(QWidget):
         )
 
     def _editor(self, field: FieldInfo) -> _Editor:
+        if among := _marker(field, Among):
+            return self._ticks(among.choices)
         kinds = get_args(field.annotation) or (field.annotation,)
         if get_origin(field.annotation) is Literal:
             combo = QComboBox()
@@ -131,14 +143,35 @@ class SettingsForm(QWidget):
             )
         return self._number(field, whole=int in kinds, optional=NoneType in kinds)
 
+    def _ticks(self, choices: tuple[str, ...]) -> _Editor:
+        boxes, grid = {choice: QCheckBox(choice) for choice in choices}, QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(2)
+        for place, box in enumerate(boxes.values()):
+            grid.addWidget(box, *divmod(place, 3))
+            box.toggled.connect(self.edited)
+
+        def write(ticked: tuple[str, ...]) -> None:
+            for choice, box in boxes.items():
+                box.setChecked(choice in ticked)
+
+        return _Editor(
+            widget_of(grid), lambda: tuple(c for c, box in boxes.items() if box.isChecked()), write
+        )
+
     def _number(self, field: FieldInfo, whole: bool, optional: bool) -> _Editor:
-        step = 1 if whole else 0.1
+        decimals = 0 if whole else _PRECISE if _marker(field, Precise) else 1
+        step = 10.0**-decimals
         least = _limit(field, "ge", _limit(field, "gt", -step) + step)
-        spin = QDoubleSpinBox(decimals=0 if whole else 1, singleStep=step)
+        spin = QDoubleSpinBox(decimals=decimals, singleStep=step)
+        if decimals == _PRECISE:
+            spin = _TrimmedSpinBox(
+                decimals=decimals, singleStep=0.05 if _limit(field, "le") <= 1 else 0.1
+            )
         spin.setKeyboardTracking(False)
         spin.setRange(least - step * optional, _limit(field, "le"))
-        unset = next((rule.word for rule in field.metadata if isinstance(rule, Unset)), "Automatic")
-        spin.setSpecialValueText(unset if optional else "")
+        unset = _marker(field, Unset) or Unset("Automatic")
+        spin.setSpecialValueText(unset.word if optional else "")
         spin.setCorrectionMode(QDoubleSpinBox.CorrectionMode.CorrectToNearestValue)
         spin.valueChanged.connect(self.edited)
 
@@ -150,6 +183,10 @@ class SettingsForm(QWidget):
         return _Editor(
             spin, read, lambda value: spin.setValue(spin.minimum() if value is None else value)
         )
+
+
+def _marker[Marker](field: FieldInfo, kind: type[Marker]) -> Marker | None:
+    return next((rule for rule in field.metadata if isinstance(rule, kind)), None)
 
 
 def _limit(field: FieldInfo, kind: str, default: Any = 0) -> Any:

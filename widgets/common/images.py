@@ -38,6 +38,13 @@ def painted_image(frame: Cells | Pixels, problem: Problem) -> QImage:
     return image_of(painted(frame, problem, state_palette()))
 
 
+def spotlight(lit: NDArray[np.bool_]) -> QImage:
+    """To lay over a frame: it tints these cells, and fades the rest."""
+    c = colours()
+    tints = np.array([(*ImageColor.getrgb(c.panel), 175), (*ImageColor.getrgb(c.chosen), 200)])
+    return image_of(tints.astype(np.uint8)[lit.astype(int)])
+
+
 def signed_image(values: NDArray[np.floating]) -> QImage:
     """−1 in the colour of negative weights, 1 in that of positive, and NaN in the panel's."""
     scale = np.vstack(

@@ -81,6 +81,8 @@ class TileGrid(QAbstractScrollArea):
         self.is_solved: Callable[[float], bool] = lambda fitness: False
         self.is_gallery = False
         """Then the tiles fill the view, and a click chooses too."""
+        self.parents: Collection[int] = ()
+        """In a gallery, those that the others were bred from."""
         self._pictures, self._empty_text = pictures, empty_text
         self._selected: int | None = None
         self._chosen: Collection[int] = ()
@@ -164,6 +166,11 @@ class TileGrid(QAbstractScrollArea):
                     draw_tick(painter, box, False)
                 if not self.is_gallery:
                     self._draw_label(painter, box, individual)
+                elif individual.id in self.parents:
+                    tag = QRectF(box.x() + 1, box.bottom() - _LABEL - 1, 44, _LABEL)
+                    painter.fillRect(tag, faded(c.panel, 0.9))
+                    painter.setPen(QColor(c.text))
+                    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, "parent")
         self._stale = shown
 
     def _draw_label(self, painter: QPainter, box: QRectF, individual: Individual) -> None:
