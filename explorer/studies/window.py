@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.automata.problems import PAPER_PROBLEMS, Problem, problem_named
+from engine.automata.problems import COMPUTING_PROBLEMS, PAPER_PROBLEMS, Problem, problem_named
 from engine.errors import UserError
 from engine.evolution.settings import SearchSettings
 from engine.progress import Progress
@@ -32,6 +32,8 @@ from engine.studies.plan import Plan, Result
 from engine.studies.runner import run_study
 from engine.studies.summary import Group, grouped
 from engine.threads import core_count
+from explorer.studies.conditions import ConditionPicker
+from explorer.studies.overlay import Overlay
 from explorer.workbench import dialogs
 from explorer.workbench.worker import Worker
 from widgets.common.controls import (
@@ -51,6 +53,7 @@ from widgets.common.curves import Plot
 from widgets.common.forms import SettingsForm
 
 _SEARCHES = {"Fast": ("fast",), "Paper": ("paper",), "Both": ("fast", "paper")}
+_TICKS = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
 
 
 class StudyWindow(QDialog):
@@ -67,11 +70,15 @@ class StudyWindow(QDialog):
         self._problems: list[Problem] = []
         self._search, self._folder = SearchSettings(), Path()
         self._plan: Plan | None = None
+        self._offered: Problem | None = None
 
         self.problems = named(QListWidget(), "Problems")
         self.problems.setWordWrap(True)
         for name in PAPER_PROBLEMS:
             self._add_problem(problem_named(name))
+        for name in COMPUTING_PROBLEMS:
+            self._add_problem(problem_named(name), is_ticked=False)
+        self.conditions, self.overlay = ConditionPicker(), Overlay()
         self.search = named(QComboBox(), "Search")
         self.search.addItems(list(_SEARCHES))
         self.from_grow = QCheckBox("With Grow's search settings")
@@ -104,6 +111,7 @@ class StudyWindow(QDialog):
             searching,
             self.from_grow,
             self._grow_settings,
+            self.conditions,
             self.plan,
             self.limits,
             Fold("Where to run", where),
@@ -115,7 +123,9 @@ class StudyWindow(QDialog):
             title.setMinimumWidth(title.fontMetrics().horizontalAdvance("Generations "))
         lists = widget_of(row(self.groups, self.runs))
         lists.setMaximumHeight(170)
-        results = panel(self.plot, lists, row(self._count, self.report), self._bar, grows=0)
+        results = panel(
+            row(self.plot, self.overlay), lists, row(self._count, self.report), self._bar, grows=0
+        )
         self.setLayout(column(self.banner, row(side, results), margin=8, grows=1))
         self.resize(min(1000, parent.width()), min(560, parent.height()))
 
@@ -136,11 +146,16 @@ class StudyWindow(QDialog):
         if recipe.search.differences() != self._search.differences():
             self._search = recipe.search
             self._show_search()
-        if recipe.problem not in self._problems:
-            for index in range(self.problems.count()):
-                self.problems.item(index).setCheckState(Qt.CheckState.Unchecked)
-            changes = "; ".join(["from Grow", *recipe.problem.differences()])
-            self._add_problem(recipe.problem, f" ({changes})")
+        problem, is_known = recipe.problem, recipe.problem in self._problems
+        if problem.needs_consent or (is_known and problem.name in PAPER_PROBLEMS):
+            return
+        if not is_known:
+            self._add_problem(problem, f" ({'; '.join(['from Grow', *problem.differences()])})")
+        if not is_known or problem != self._offered:
+            for index, each in enumerate(self._problems):
+                self.problems.item(index).setCheckState(_TICKS[each == problem])
+            self.problems.scrollToItem(self.problems.item(self._problems.index(problem)))
+        self._offered = problem
 
     def _show_search(self) -> None:
         differences = self._search.differences()
@@ -149,9 +164,9 @@ class StudyWindow(QDialog):
         for widget in (self.from_grow, self._grow_settings):
             widget.setHidden(not differences)
 
-    def _add_problem(self, problem: Problem, remark: str = "") -> None:
+    def _add_problem(self, problem: Problem, remark: str = "", is_ticked: bool = True) -> None:
         self._problems.append(problem)
-        QListWidgetItem(problem.title + remark, self.problems).setCheckState(Qt.CheckState.Checked)
+        QListWidgetItem(problem.title + remark, self.problems).setCheckState(_TICKS[is_ticked])
 
     def _start(self) -> None:
         problems = [
@@ -168,6 +183,7 @@ class StudyWindow(QDialog):
                 problems=problems,
                 methods=methods,
                 search=search.changed(method="fast"),
+                conditions=self.conditions.chosen(),
                 limits=limits,
                 **self.plan.values(),
             )
@@ -194,7 +210,7 @@ class StudyWindow(QDialog):
         self._plan, self._folder, self.results, self._groups = plan, folder, [], []
         self.groups.clear()
         self.runs.clear()
-        self._bar.setRange(0, len(problems) * len(methods) * plan.runs)
+        self._bar.setRange(0, len(plan.trials_of(plan.seed)) * plan.runs)
         self._bar.setValue(0)
         self._count.setText("Starting the workers…")
         self.banner.hide()
@@ -226,12 +242,11 @@ class StudyWindow(QDialog):
             self.results.append(self._arrivals.popleft())
         self.results.sort(key=lambda result: result.trial.recipe.seed)
         self._groups, current = grouped(self.results), max(0, self.groups.currentRow())
+        planned = [trial.group for trial in self._plan.trials_of(0)] if self._plan else []
+        self._groups.sort(key=lambda group: planned.index(group.results[0].trial.group))
         for index, group in enumerate(self._groups):
             item = self.groups.item(index) or QListWidgetItem(self.groups)
-            item.setText(
-                f"{group.problem.title}, {group.search_label}: {len(group.solutions)} of "
-                f"{len(group.results)} solved"
-            )
+            item.setText(f"{group.title}: {group.outcome}")
             item.setToolTip("; ".join(group.differences))
         self._bar.setMaximum(max(self._bar.maximum(), len(self.results)))
         self._bar.setValue(len(self.results))
@@ -248,13 +263,16 @@ class StudyWindow(QDialog):
         group = self._groups[self.groups.currentRow()]
         curves = group.curves()
         self.plot.show_lines(np.arange(1.0, len(curves["share solved"]) + 1), curves, 1)
+        rivals = [each for each in self._groups if each.problem.name == group.problem.name]
+        self.overlay.show_rivals(rivals)
+        self.plot.setVisible(len(rivals) == 1)
         while self.runs.count() > len(group.results):
             self.runs.takeItem(self.runs.count() - 1)
         for index, result in enumerate(group.results):
             outcome = (
                 f"solved in generation {result.solved_at}"
                 if result.solved_at
-                else f"fitness {result.best[-1]:.3f}"
+                else f"fitness {result.fitness:.3f}"
             )
             (self.runs.item(index) or QListWidgetItem(self.runs)).setText(
                 f"Seed {result.trial.recipe.seed}: {outcome}"
