@@ -227,7 +227,10 @@ def _result(run: Run, recipe: GrowRecipe) -> dict[str, object]:
 
 def _summary(run: Run, recipe: GrowRecipe) -> str:
     last, problem, changed = run.head.generation, recipe.problem, recipe.differences()
-    facts = "; ".join(["x".join(map(str, reversed(problem.shape))), *changed])
+    size = "x".join(map(str, reversed(problem.shape)))
+    facts = "; ".join(
+        [f"{problem.state_count} states" if problem.goal == "own" else size, *changed]
+    )
     outcome = "solved" if run.solved else f"unsolved, fitness {last.best:.4f},"
     return (
         f"{recipe.title} ({facts}): {outcome} "

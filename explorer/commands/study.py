@@ -13,7 +13,7 @@ from engine.projects.limits import Limits
 from engine.studies.comparison import rivalries, tests_of
 from engine.studies.plan import Plan
 from engine.studies.runner import run_study
-from engine.studies.summary import grouped
+from engine.studies.summary import Group, grouped
 from explorer.commands.options import (
     USUAL_PROBLEM,
     USUAL_SEARCH,
@@ -123,10 +123,14 @@ def study(
         for group in groups
     ]
     lines = [
-        f"{group.problem.name} ({'; '.join([group.method, *group.differences])}): "
+        f"{group.problem.name} ({'; '.join([group.method, *_set_apart(group)])}): "
         f"{group.outcome}, median {group.median_seconds:.2f} s"
         for group in groups
     ]
     tests = [test._asdict() for rivals in rivalries(groups) for test in tests_of(rivals)]
     summary = "\n".join([*lines, f"Wrote {out / REPORT_FILE}."])
     report({"problems": rows, "comparisons": tests}, summary, as_json)
+
+
+def _set_apart(group: Group) -> list[str]:
+    return [group.condition] if group.condition else group.differences

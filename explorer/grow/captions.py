@@ -5,6 +5,9 @@ from engine.projects.desk import Desk
 from engine.projects.recipes import GrowRecipe
 from engine.projects.snapshot import Snapshot
 
+QUICK_GENERATIONS = 3
+"""A run that is solved this soon has left nothing to watch."""
+
 
 def facts_of(snapshot: Snapshot, problem: Problem) -> str:
     now, part = snapshot.head.generation, "part of " * snapshot.head.is_unfinished
@@ -28,7 +31,7 @@ def title_of(desk: Desk, problem: Problem, developed_fitness: float | None) -> s
         name = "Champion"
     else:
         name = f"Individual {individual.label}"
-    if fitness is not None and problem.learns:  # an edit's trial would take too long
+    if fitness is not None and (problem.learns or problem.scores_whole_runs):  # one start is not it
         fitness = None if desk.is_edited else individual.fitness
     return (
         name
@@ -42,5 +45,5 @@ def news_of_solving(snapshot: Snapshot, recipe: GrowRecipe) -> str:
     text = f"Solved in generation {now.number:,}, in {now.seconds:.2f} s. Press Run to go on"
     if recipe.problem.learns:
         return f"{text} sharpening it. Drag across it, and watch it heal."
-    too_quick = now.number < 4 and recipe.search.method == "fast"
+    too_quick = now.number <= QUICK_GENERATIONS and recipe.search.method == "fast"
     return text + ", or set Search to Paper to watch a slower one" * too_quick + "."

@@ -1,6 +1,7 @@
 """Develops the selected genome off the GUI thread, and explains its steps, cells and nodes."""
 
 import importlib
+import random
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -24,7 +25,7 @@ from widgets.network.gene_editor import GeneEditor
 
 if TYPE_CHECKING:
     from engine.automata.development import Development, StepView
-    from engine.automata.reasons import Reasons
+    from engine.automata.insight.reasons import Reasons
 
 
 def automaton_painter(problem: Problem) -> Painter:
@@ -39,10 +40,10 @@ def automaton_painter(problem: Problem) -> Painter:
         if problem.learns:
             lives = (Life.begun(genome, problem).at(GROWN_AT, progress) for genome in genomes)
             frames = [life.frame[life.habitat.in_view] for life in lives]
-        elif problem.is_judged:
+        elif problem.is_judged and not problem.scores_whole_runs:
             frames = AutomatonJudge(problem).best_frames(genomes, progress)
         else:
-            frames = [(grown := develop(g, problem)).frames[grown.best_step] for g in genomes]
+            frames = [develop(genome, problem, progress).portrait for genome in genomes]
         return [painted(frame, problem, palette) for frame in frames]
 
     return paint
@@ -55,7 +56,7 @@ class _Grown(NamedTuple):
     best: StepView
 
     def reasons(self, step: int) -> Reasons:
-        from engine.automata.reasons import Reasons
+        from engine.automata.insight.reasons import Reasons
 
         return Reasons(self.genome, self.development, step)
 
@@ -70,15 +71,26 @@ class GrowPhenotype(QObject):
         """So that stepping never waits for a long development."""
         self.view = AutomatonView()
         self.grown: _Grown | None = None
+        self._start: Cells | None = None
+        """One that a person has picked or drawn."""
+        self._asked: tuple[Genome, Problem, Genome | None] | None = None
+        self._plays_next = False
         self.organism = Organism(self, self.stepper, self.view)
         self.view.cells.pointed.connect(self._explain)
+        self.view.diagram.pointed.connect(self._explain)
+        self.view.diagram.start_edited.connect(self._start_from)
+        self.view.starts.picked.connect(self._start_from)
+        self.view.starts.redraw_wanted.connect(self._redraw)
         self.view.step_changed.connect(self._follow_step)
         self.view.solid_changed.connect(self._draw_solid)
 
     def use(self, problem: Problem) -> None:
-        self._developer.cancel("develop")
-        self.grown = None
+        for key in ("develop", "redraw"):
+            self._developer.cancel(key)
+        self.grown = self._start = self._asked = None
+        self._plays_next = False
         self.view.show_problem(problem)
+        self.view.starts.offer(problem.can_redraw)
         self.organism.use(problem)
         if problem.dimensions == 3 and self.view.viewer is None and opengl():
             self._developer.submit(
@@ -93,12 +105,13 @@ class GrowPhenotype(QObject):
         if problem.learns:
             self.organism.follow(genome)
             parent = None
+        self._asked, start = (genome, problem, parent), self._start
 
         def grow(progress: Progress) -> _Grown:
             from engine.automata.development import develop
 
-            development = develop(genome, problem, progress)
-            other = develop(parent, problem, progress) if parent else None
+            development = develop(genome, problem, progress, start)
+            other = develop(parent, problem, progress, start) if parent else None
             _ = development.boxes  # slow for a large one, and cached
             return _Grown(
                 genome, development, other, development.view(development.best_step, other)
@@ -108,8 +121,30 @@ class GrowPhenotype(QObject):
             self.grown = grown
             self.view.show_development(grown.development, fresh)
             self.shown.emit()
+            if self._plays_next:
+                self.play_once()
 
         self._developer.submit(grow, arrive, key="develop", interrupt=False, label="Developing")
+
+    def play_once(self) -> None:
+        """The genome that was last asked for, as soon as it has developed."""
+        self._plays_next = not (self.grown and self._asked and self.grown.genome == self._asked[0])
+        if not self._plays_next:
+            self.view.play_to_the_best()
+
+    def _start_from(self, start: Cells) -> None:
+        self._start = start
+        if self._asked:
+            self.show(*self._asked, fresh=True)
+
+    def _redraw(self) -> None:
+        if self._asked:
+            problem = self._asked[1]
+            self._developer.submit(
+                lambda _: random.choice(problem.starts(np.random.default_rng())),
+                self._start_from,
+                key="redraw",
+            )
 
     def clear(self) -> None:
         self.grown = None
@@ -122,6 +157,9 @@ class GrowPhenotype(QObject):
         def values(grown: _Grown, step: int) -> NDArray[np.floating]:
             if life:
                 return life.habitat.flat_view(life.node_map(node))
+            if grown.development.problem.dimensions == 1:
+                steps = range(len(grown.development.portrait))
+                return np.array([grown.reasons(each).node_values(node) for each in steps])
             found = grown.reasons(step).node_values(node)[grown.development.box_up_to(step)]
             return found[len(found) // 2] if found.ndim == 3 else found
 
@@ -162,16 +200,18 @@ class GrowPhenotype(QObject):
 
     def _explain(self) -> None:
         show = self.view.decision.show_decision
+        development = self.grown and self.grown.development
         if (
-            (cell := self.view.cells.cell)
-            and self.grown
-            and not self.grown.development.problem.learns
-            and self.grown.development.frames.ndim == 3
+            (pointed := self.view.pointed_at)
+            and development
+            and not development.problem.learns
+            and development.problem.dimensions < 3
         ):
-            is_inside = all(np.less(cell, self.grown.development.frames.shape[1:]))
+            step, cell = pointed
+            is_inside = all(np.less((step, *cell), development.frames.shape))
             self._ask(
                 "cell",
-                lambda grown, step: grown.reasons(step).decision(cell) if is_inside else None,
+                lambda grown, _: grown.reasons(step).decision(cell) if is_inside else None,
                 show,
             )
         else:

@@ -52,6 +52,9 @@ class PopulationPanel(QWidget):
         if population is self.population:
             return
         self.population, free = population, self._free
+        self.tiles.parents = (
+            population.generation.chosen if population.generation.origin != "edit" else ()
+        )
         self._arrange()
         number = f"Generation {population.generation.number:,}"
         self._caption.setText(f"{number} · click parents, then press Enter" if free else number)

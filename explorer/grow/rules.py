@@ -16,7 +16,7 @@ from explorer.grow.workbench import GrowWorkbench
 
 def use_rule(grow: GrowWorkbench, genome: Genome, home: Problem | None) -> None:
     """`home` is what its file says that it was evolved for. An open run is never left unasked."""
-    start = partial(_start_for, grow, genome, home)
+    start = partial(grow.task_files.with_consent, home, partial(_start_for, grow, genome, home))
     if grow.session.snapshot is None:
         start()
         return

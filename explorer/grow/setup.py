@@ -5,11 +5,20 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from engine.automata.problems import PAPER_PROBLEMS, Problem, Rewards, examples_of, tasks
+from engine.automata.problems import (
+    COMPUTING_PROBLEMS,
+    PAPER_PROBLEMS,
+    Problem,
+    Rewards,
+    examples_of,
+    tasks,
+)
+from engine.automata.tasks.free import Free
 from engine.automata.wiring import Wiring
 from engine.evolution.settings import SearchSettings
 from engine.projects.recipes import GrowRecipe, fresh_seed
 from engine.settings import Settings
+from explorer.grow.free_controls import LIVE_SETTINGS, FreeControls
 from widgets.common.cards import Card, card_grid
 from widgets.common.controls import STRETCH, Fold, column, label, panel, push_button, scrolling
 from widgets.common.forms import SettingsForm
@@ -20,6 +29,7 @@ class GrowSetup(QWidget):
     free_wanted = Signal()
     drawing_wanted = Signal()
     restart_wanted = Signal()
+    all_settings_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -27,7 +37,7 @@ class GrowSetup(QWidget):
         problems = [problem for task in judged for problem in examples_of(task)]
         self.cards = {problem.name: self._card(problem) for problem in problems}
         living = [problem.name for problem in problems if problem.learns]
-        names = dict.fromkeys([*living, *PAPER_PROBLEMS, *self.cards])
+        names = dict.fromkeys([*living, *PAPER_PROBLEMS, *COMPUTING_PROBLEMS, *self.cards])
         cards = [self.cards[name] for name in names]
         cards += [
             Card("", "pencil-outline", 30, self.drawing_wanted.emit, "Draw your own pattern"),
@@ -43,11 +53,12 @@ class GrowSetup(QWidget):
         self.seed = SettingsForm(GrowRecipe, "seed")
         self.fresh_seed = QCheckBox("New seed for each run")
         self.fresh_seed.setChecked(True)
-        self.search = SettingsForm(
-            SearchSettings, "population", "species_threshold", "stagnation", "novelty"
-        )
+        self.search = SettingsForm(SearchSettings, "population", "novelty")
+        self.everything = push_button("All search settings…", self.all_settings_wanted.emit)
+        self.free = FreeControls()
+        self.free.hide()
         self.steps = SettingsForm(Problem, "steps")
-        self.wiring = SettingsForm(Wiring, *Wiring.model_fields)
+        self.wiring = SettingsForm(Wiring, *Wiring.offered())
         self.rewards = SettingsForm(Rewards, *Rewards.model_fields)
         self.own = {
             goal: SettingsForm(task, *_own_settings(task)) for goal, task in tasks().items()
@@ -55,7 +66,13 @@ class GrowSetup(QWidget):
         self.apply = push_button("Apply and restart", self.restart_wanted.emit, primary=True)
         self.apply.hide()
         self.fold = Fold(
-            "Advanced", self.search, self.steps, *self.own.values(), self.wiring, self.rewards
+            "Advanced",
+            self.search,
+            self.everything,
+            self.steps,
+            *self.own.values(),
+            self.wiring,
+            self.rewards,
         )
         for form in (self.basics, self.seed, *self.fold.findChildren(SettingsForm)):
             form.edited.connect(self.apply.show)
@@ -64,8 +81,9 @@ class GrowSetup(QWidget):
             label("Regeneration", "heading"), card_grid(cards[:4], 4),
             label("Morphogenesis", "heading"), card_grid(cards[4:8], 4),
             label("Replication", "heading"), card_grid(cards[8:12], 4),
-            label("3D, your own, or free", "heading"), card_grid(cards[12:], 4),
-            self.basics, self.seed, self.fresh_seed, self.fold, STRETCH,
+            label("Computation", "heading"), card_grid(cards[12:16], 4),
+            label("3D, your own, or free", "heading"), card_grid(cards[16:], 4),
+            self.free, self.basics, self.seed, self.fresh_seed, self.fold, STRETCH,
         )  # fmt: skip
         self.setLayout(column(panel(scrolling(content), self.apply, grows=0)))
         self.setMinimumWidth(212)
@@ -80,15 +98,17 @@ class GrowSetup(QWidget):
         problem, search = recipe.problem, recipe.search
         self.seed.show_values(recipe)
         shown: dict[SettingsForm, Settings] = {self.own[problem.goal]: problem}
-        if not problem.learns:
+        is_searched = problem.is_judged and not problem.learns
+        if not problem.learns and problem.dimensions > 1:
             shown[self.wiring] = problem.wiring
-        if problem.is_judged and not problem.learns:
-            shown |= {
-                self.basics: search,
-                self.search: search,
-                self.steps: problem,
-                self.rewards: problem.rewards,
-            }
+        if is_searched:
+            shown |= {self.basics: search, self.search: search, self.steps: problem}
+        if is_searched and not problem.scores_whole_runs:
+            shown[self.rewards] = problem.rewards
+        self.everything.setVisible(is_searched)
+        self.free.setVisible(isinstance(problem, Free))
+        if isinstance(problem, Free):
+            self.free.show_problem(problem)
         for form in (self.basics, *self.fold.findChildren(SettingsForm)):
             form.setVisible(form in shown and bool(form.values()))
             form.show_values(shown.get(form, form.values()))
@@ -107,10 +127,12 @@ class GrowSetup(QWidget):
         """With the next seed, and what has been changed here since the last run began."""
         problem, search = recipe.problem, recipe.search
         edits = self.own[problem.goal].edits()
-        if not problem.learns:
+        if not problem.learns and problem.dimensions > 1:
             edits["wiring"] = problem.wiring.changed(**self.wiring.edits())
         if problem.is_judged and not problem.learns:
-            rewards = dict(problem.rewards) | self.rewards.edits()
+            rewards = dict(problem.rewards) | (
+                {} if problem.scores_whole_runs else self.rewards.edits()
+            )
             rewards["stable"] &= problem.wraps
             edits |= self.steps.edits() | {"rewards": Rewards(**rewards)}
             search = search.changed(**self.basics.edits(), **self.search.edits())
@@ -121,7 +143,4 @@ class GrowSetup(QWidget):
 
 
 def _own_settings(task: type[Problem]) -> list[str]:
-    fields = task.model_fields.items()
-    return [
-        name for name, field in fields if field.description and name not in Problem.model_fields
-    ]
+    return [name for name in task.offered() if name not in (*Problem.model_fields, *LIVE_SETTINGS)]

@@ -11,21 +11,26 @@ from PySide6.QtWidgets import QTabWidget
 from engine.automata.chemicals import senses_of
 from engine.automata.patterns import Pattern
 from engine.automata.problems import Problem, problem_named
+from engine.automata.rings.problem import RingProblem
 from engine.automata.tasks.free import Free
 from engine.cppn.genome import Genome
 from engine.evolution.population import PARTS
+from engine.progress import Progress
 from engine.projects.history import Checkpoint, Generation
 from engine.projects.recipes import GrowRecipe
 from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
-from explorer.grow.captions import facts_of, news_of_solving, title_of
+from explorer.grow.captions import QUICK_GENERATIONS, facts_of, news_of_solving, title_of
 from explorer.grow.controls import RunControls
 from explorer.grow.drawings import AS_START, Drawings
 from explorer.grow.exports import grow_exports
+from explorer.grow.inquiry import Inquiry
 from explorer.grow.phenotype import GrowPhenotype, automaton_painter
 from explorer.grow.playground import PlaygroundWindow
 from explorer.grow.population import PopulationPanel
+from explorer.grow.search_dialog import SearchDialog
 from explorer.grow.setup import GrowSetup
+from explorer.grow.task_files import TaskFiles
 from explorer.workbench import dialogs
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.workbench import Workbench
@@ -55,8 +60,13 @@ class GrowWorkbench(Workbench):
         self.phenotype = GrowPhenotype(self, self.views, self.network.editor)
         self.population = PopulationPanel(self.thumbnails, self.background)
         self._title, self.drawings = Caption("heading"), Drawings(self)
-        self.workers.append(self.phenotype.stepper)
-        self.phenotype.stepper.failed.connect(banner.complain)
+        self.inquiry = Inquiry(self.phenotype, self.curves)
+        self.task_files = TaskFiles(self, self.session, self.background, banner)
+        for worker in (self.phenotype.stepper, self.inquiry.worker):
+            self.workers.append(worker)
+            worker.failed.connect(banner.complain)
+        for failed in (self.session.failed, *(worker.failed for worker in self.workers[1:])):
+            failed.connect(self.task_files.offer_remedy)
         self.controls = RunControls(self, self.session)
         self._make_actions()
         self._lay_out()
@@ -78,6 +88,11 @@ class GrowWorkbench(Workbench):
         self.setup.free_wanted.connect(self.start_free)
         self.setup.drawing_wanted.connect(self.draw)
         self.setup.restart_wanted.connect(self.restart)
+        self.setup.all_settings_wanted.connect(self._edit_search)
+        self.setup.free.seeded.connect(self.start_problem)
+        self.setup.free.form.edited.connect(self._adjust_free)
+        self.task_files.opened.connect(self.start_problem)
+        self.task_files.runnable.connect(self._show_problem_again)
         self.drawings.accepted.connect(self._use_drawing)
         self.drawings.dismissed.connect(self.start_if_empty)
         self.drawings.dismissed.connect(self.offer_drawing)
@@ -103,6 +118,8 @@ class GrowWorkbench(Workbench):
         self.playground_action = action(
             self, "Playground…", self._open_playground, "Ctrl+G", "brush"
         )
+        self.search_action = action(self, "All search settings…", self._edit_search)
+        files = self.task_files
         self.evolve_actions = [
             *(controls.run, controls.step, self.restart_action, controls.faster, controls.slower),
             None,
@@ -116,6 +133,9 @@ class GrowWorkbench(Workbench):
             None,
             action(self, "Draw a pattern…", self.draw),
             action(self, "Free mode", self.start_free),
+            *(files.open_action, files.review_action, files.reload_action),
+            None,
+            self.search_action,
             self.reset_action,
         ]
         self.view_actions += [
@@ -123,6 +143,8 @@ class GrowWorkbench(Workbench):
             view.play_action,
             action(self, "Next step\tRight", lambda: view.go_to(view.step + 1)),
             action(self, "Previous step\tLeft", lambda: view.go_to(view.step - 1)),
+            view.starts.redraw,
+            action(self, "Why does this rule work?", self._switch_rule_tab, "Ctrl+Shift+K"),
             self.phenotype.organism.wound_action,
             self.playground_action,
         ]
@@ -158,9 +180,11 @@ class GrowWorkbench(Workbench):
         ):
             self.tabs.addTab(page, name)
         self._left = splitter("grow-left", False, (self._automaton, 440), (self.tabs, 190))
-        self._right = splitter(
-            "grow-right", False, (panel(self.network), 340), (self._population, 290)
-        )
+        self.rule_tabs = named(QTabWidget(), "The rule")
+        self.network.setContentsMargins(8, 4, 8, 8)
+        self.rule_tabs.addTab(self.network, "Network")
+        self.rule_tabs.addTab(self.inquiry.table, "Why it works")
+        self._right = splitter("grow-right", False, (self.rule_tabs, 350), (self._population, 290))
         self.setLayout(
             column(splitter("grow", True, (self.setup, 0), (self._left, 640), (self._right, 420)))
         )
@@ -235,11 +259,13 @@ class GrowWorkbench(Workbench):
     def show_recipe(self, snapshot: Snapshot) -> None:
         problem = self.recipe.problem
         self.setup.show_recipe(self.recipe)
-        self.phenotype.use(problem)
-        self.population.reset(problem)
+        self._use_problem()
+        self.task_files.follow_run()
+        self.search_action.setEnabled(problem.is_judged and not problem.learns)
+        self.rule_tabs.setTabVisible(1, not problem.learns)
         self.family.favourites.is_solved = problem.is_solved
         self.curves.mark(None)
-        self.curves.offer_parts(problem.learns)
+        self.curves.offer(problem.learns, isinstance(problem, RingProblem), problem.published)
         self._wound.setVisible(problem.learns)
         self.tabs.setTabVisible(0, problem.is_judged)
         self.tabs.setCurrentIndex(int(not problem.is_judged))
@@ -343,6 +369,42 @@ class GrowWorkbench(Workbench):
         else:
             self.start_free(pattern)
 
+    def _use_problem(self) -> None:
+        self.phenotype.use(self.recipe.problem)
+        self.population.reset(self.recipe.problem)
+        self.inquiry.reset()
+
+    def _show_problem_again(self) -> None:
+        """It has changed in the middle of a run."""
+        self.banner.hide()
+        self._use_problem()
+        self.thumbnails.use(self.painter())
+        self.show_present()
+        self.network.show_again()
+
+    def _adjust_free(self) -> None:
+        values, before = self.setup.free.form.values(), self.recipe.problem
+
+        def adjust(run: Run, progress: Progress) -> None:
+            problem = cast(GrowRecipe, run.recipe).problem
+            run.adjust(run.recipe.changed(problem=problem.changed(**values)))
+
+        def show(_: None) -> None:
+            if self.recipe.problem.can_redraw != before.can_redraw:
+                self._show_problem_again()
+
+        self.session.command(adjust, show)
+
+    def _edit_search(self) -> None:
+        dialog = SearchDialog(self, self.setup.with_edits(self.recipe))
+        dialog.chosen.connect(self.start)
+        dialog.open()
+
+    def _switch_rule_tab(self) -> None:
+        self.rule_tabs.setCurrentIndex(
+            int(self.rule_tabs.isTabVisible(1) and self.network.isVisible())
+        )
+
     def _show_champion(self, snapshot: Snapshot) -> None:
         desk = self.desk
         self.steering.select(
@@ -383,6 +445,12 @@ class GrowWorkbench(Workbench):
     def _announce(self) -> None:
         if snapshot := self.session.snapshot:
             self.banner.say(news_of_solving(snapshot, self.recipe))
+            self._show_champion(snapshot)
+            if (
+                snapshot.head.generation.number <= QUICK_GENERATIONS
+                and not self.recipe.problem.learns
+            ):
+                self.phenotype.play_once()
 
     def _open_playground(self) -> None:
         if self.desk.genome:

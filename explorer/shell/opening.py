@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from engine.automata.files.rule_file import read_rule
 from engine.automata.problems import Problem
+from engine.automata.tasks.own import SUFFIX as TASK_SUFFIX
 from engine.cppn.genome import Genome
 from engine.cppn.genome_file import from_document
 from engine.errors import UserError, about
@@ -39,6 +40,7 @@ def file_kinds() -> dict[str, tuple[str, ...]]:
         "3D models": MESH_SUFFIXES,
         "Pictures and patterns": PATTERN_SUFFIXES,
         "Genomes and study runs": (".json",),
+        "Tasks": (TASK_SUFFIX,),
     }
     return {_ANY: tuple(suffix for suffixes in kinds.values() for suffix in suffixes), **kinds}
 
@@ -56,6 +58,8 @@ def open_file(pages: Pages, path: Path) -> None:
         _open_project(pages, path.absolute())
     elif suffix in MESH_SUFFIXES:
         pages.with_breed(lambda breed: breed.seeding.start_from(path))
+    elif suffix == TASK_SUFFIX:
+        pages.with_grow(lambda grow: grow.task_files.open(path.absolute()))
     elif suffix == ".json":
         pages.worker.submit(
             lambda _: _read_json(path), lambda found: _use_json(pages, found), label=label
@@ -69,7 +73,7 @@ def _open_pattern(pages: Pages, path: Path) -> None:
 
     if path.suffix.lower() not in ("", *KNOWN_SUFFIXES):
         raise UserError(
-            f"{path.name} is not a project, model, picture, pattern or genome "
+            f"{path.name} is not a project, model, picture, pattern, genome or task "
             f"({', '.join(file_kinds()[_ANY])})."
         )
     preview(pages, partial(open_source, path), path.name)
@@ -128,9 +132,13 @@ def open_study_run(pages: Pages, result: Result) -> None:
             remark += " The replay ended differently, so the study's champion was added to it."
         pages.banner.say(remark + " File ▸ Study returns to it." * bool(pages.study))
 
+    def replay(grow: GrowWorkbench) -> None:
+        begin = partial(grow.begin, rerun, f"Replaying {name}", partial(show, grow))
+        grow.task_files.with_consent(result.trial.recipe.problem, begin)
+
     if pages.study:
         pages.study.hide()
-    pages.with_grow(lambda grow: grow.begin(rerun, f"Replaying {name}", partial(show, grow)))
+    pages.with_grow(replay)
 
 
 def _open_project(pages: Pages, path: Path) -> None:

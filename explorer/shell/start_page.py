@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QLayout, QListWidget, QWidget
 
 from engine.automata.patterns import SPRITES
-from engine.automata.problems import PAPER_PROBLEMS, Problem, problem_named
+from engine.automata.problems import COMPUTING_PROBLEMS, PAPER_PROBLEMS, Problem, problem_named
 from engine.projects.examples import bred_example, catalogue, solved_example
 from engine.shapes.settings import STARTERS
 from explorer.workbench.places import recent_projects
@@ -64,6 +64,10 @@ class StartPage(QWidget):
             slot = partial(self._grow, problem_named(f"{name}-regeneration"))
             self.cards[f"{name}-regeneration"] = LivingCard(name, 54, slot, 32 + 22 * place)
         living = [self.cards[f"{name}-regeneration"] for name in SPRITES]
+        for name in COMPUTING_PROBLEMS:
+            problem = problem_named(name)
+            slot = partial(self._grow, problem)
+            self.cards[name] = Card(problem.title, problem.emblem, 36, slot)
         with_grow = self.grow_wanted.emit
         return _section(
             "Grow",
@@ -74,11 +78,14 @@ class StartPage(QWidget):
             (card_grid(starts[:4], 4), 2),
             label("Replication: make three copies", "heading"),
             (card_grid(starts[4:], 4), 2),
+            label("Computation: decide, synchronise or calculate", "heading"),
+            (card_grid([self.cards[name] for name in COMPUTING_PROBLEMS], 4), 2),
             row(
                 push_button("Draw your own…", lambda: with_grow(lambda grow: grow.draw())),
                 push_button(
                     "Breed automata by taste", lambda: with_grow(lambda grow: grow.start_free())
                 ),
+                push_button("Open a task…", self.file_wanted.emit),
                 STRETCH,
             ),
             label("Solved examples", "heading"),

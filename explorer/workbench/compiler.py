@@ -59,9 +59,9 @@ def _compile(package: Package) -> None:
 def _use_automata() -> None:
     from engine.automata.chemistry.life import Life
     from engine.automata.development import develop
+    from engine.automata.insight.reasons import Reasons
     from engine.automata.judge import AutomatonJudge
     from engine.automata.problems import examples_of, tasks
-    from engine.automata.reasons import Reasons
     from engine.projects.recipes import GrowRecipe
     from engine.projects.run import Run
 
@@ -71,7 +71,8 @@ def _use_automata() -> None:
         if problem.learns:
             Life.begun(genome, problem).node_map(0)
             continue
-        AutomatonJudge(problem).best_frames([genome])
+        if not problem.scores_whole_runs:
+            AutomatonJudge(problem).best_frames([genome])
         development = develop(genome, problem)
         development.view(0)
         Reasons(genome, development, 0).node_values(0)

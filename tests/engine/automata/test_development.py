@@ -9,11 +9,11 @@ from hypothesis.extra.numpy import arrays
 from engine.automata import judge as judging
 from engine.automata.development import develop
 from engine.automata.grids import TorusGrid, rule_on
+from engine.automata.insight.reasons import Reasons
 from engine.automata.judge import AutomatonJudge
 from engine.automata.kernels.copying import placement_matches, window_of
 from engine.automata.patterns import Pattern, centred, cropped
 from engine.automata.problems import Problem, problem_named
-from engine.automata.reasons import Reasons
 from engine.automata.wiring import Wiring, output_names
 from engine.cppn.genome import Genome, Link, Node
 from engine.cppn.genome_file import from_document
