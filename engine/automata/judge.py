@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from engine.automata.development import develop, scored_frames
 from engine.automata.grids import grid_of, rule_on
 from engine.automata.kernels.arena import (
-    PATCH_SHARPNESS,
     UNINTERRUPTED_NANOSECONDS,
     Terms,
     reward_for,
@@ -25,6 +24,7 @@ from engine.automata.patterns import Cells
 from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
 from engine.cppn.network import Network, batch_of, compile_genome, written_back
+from engine.cppn.patching import PATCH_SHARPNESS
 from engine.evolution.judge import Effort, Judged
 from engine.progress import Progress, stage, unwatched
 from engine.threads import spread

@@ -106,7 +106,7 @@ def _search_for(problem: Problem, settings: SearchSettings) -> AutomaticSearch:
     from engine.automata.scorer_judge import ScorerJudge
     from engine.evolution.methods import METHODS
 
-    judge = ScorerJudge(problem, settings) if problem.scores_whole_runs else AutomatonJudge(problem)
+    judge = (ScorerJudge if problem.scores_whole_runs else AutomatonJudge)(problem)
     return METHODS[settings.method](judge, settings)
 
 

@@ -31,4 +31,4 @@ class FreeControls(QWidget):
 
     def _seed(self) -> None:
         seeded = Free.seeded(self.rule.text() or self.rule.placeholderText())
-        self.seeded.emit(seeded.changed(**self.form.values() | {"soup": True}))
+        self.seeded.emit(seeded.changed(symmetric=self.form.values()["symmetric"]))

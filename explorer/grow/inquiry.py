@@ -45,6 +45,7 @@ class Inquiry(QObject):
         if problem.needs_consent or not problem.scores_whole_runs or self._examined == genome:
             return
         self._examined = genome
+        self._phenotype.view.starts.verdict.setEnabled(False)  # it is of the rule before
 
         def examine(progress: Progress) -> tuple[Exam | None, _Curve | None]:
             from engine.automata.rings.course import accuracy_by_density
@@ -79,11 +80,11 @@ class Inquiry(QObject):
         self.worker.submit(explain, lambda found: self.table.show_rule(*found), key="why")
 
     def _go_to_pointed(self) -> None:
-        """To its first step, if no cell of a grid has it at the step on show."""
+        """To its busiest step, if no cell of a grid has it at the step on show."""
         view, usage, row = self._phenotype.view, self.table.grid.usage, self.table.grid.row
         is_on_grid = usage and usage.development is view.development and view.cells.isVisible()
         if usage and row is not None and is_on_grid and not usage.cells_of(row, view.step).any():
-            view.go_to(int(usage.first_steps[row]))
+            view.go_to(int(usage.busiest_steps[row]))
         self._light()
 
     def _light(self) -> None:

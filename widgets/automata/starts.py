@@ -48,4 +48,5 @@ class StartPicker(QWidget):
             self.cases.setCurrentIndex(chosen)
         self.cases.setVisible(len(names) > 1)
         self.verdict.setText(exam.in_brief if exam else "")
+        self.verdict.setEnabled(True)
         self.verdict.setVisible(exam is not None)

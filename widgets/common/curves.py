@@ -75,7 +75,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             line.label.setColor(c.muted)
 
     def show_levels(self, levels: Mapping[str, float]) -> None:
-        """Named lines across it. Their names are staggered, as the lines may be close."""
+        """Named lines across it. They may be close, so the names are staggered, the first below."""
         for line in self._levels:
             self.removeItem(line)
         self._levels = [
@@ -83,7 +83,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 value,
                 0,
                 label=name,
-                labelOpts={"position": (place + 0.6) / len(levels), "anchors": [(0.5, 0.2)] * 2},
+                labelOpts={
+                    "position": (place + 0.6) / len(levels),
+                    "anchors": [(0.5, 0.85 if place else 0.15)] * 2,
+                },
             )
             for place, (name, value) in enumerate(levels.items())
         ]

@@ -1,15 +1,19 @@
 """Offspring for free mode: automata that live, and that look unlike their parents and siblings.
 
-A mutation is scaled until it changes about as much of the rule's table as the strength asks for.
+A mutation is scaled until it changes about as many of its parent's decisions as the strength asks
+for. Half of those tried are drawn from the parent's own development, and half at random.
 """
 
 import random
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.automata.development import develop
 from engine.automata.insight.properties import sample_of
+from engine.automata.insight.usage import usage_of
 from engine.automata.kernels.rule import decisions
 from engine.automata.patterns import Cells
 from engine.automata.tasks.free import Free
@@ -21,15 +25,35 @@ from engine.evolution.gallery_search import Child
 from engine.evolution.mutation import Breeder
 from engine.evolution.selection import most_varied
 from engine.evolution.settings import Rates
-from engine.progress import Progress
+from engine.progress import Progress, stage
 from engine.threads import spread
 
 _ROUNDS, _HALVINGS, _SAMPLES = 25, 5, 512
 _LEAST_DIFFERENCE = 0.02
-_LEAST_CHANGE, _MOST_CHANGE = 0.008, 0.5
-"""Of the table, at the two ends of the strength."""
+_LEAST_CHANGE, _MOST_CHANGE = 0.005, 0.4
+"""At the two ends of the strength."""
 _GRAIN = 2.0**-20
 """Multiples of it add up to the same in any order, so rounding cannot break a symmetry."""
+
+
+class _Gauge(NamedTuple):
+    """A parent, and decisions of its own to measure its children by."""
+
+    genome: Genome
+    inputs: NDArray[np.float64]
+    states: Cells
+
+    def change_in(self, child: Genome) -> float:
+        return float((decisions(compile_genome(child), self.inputs) != self.states).mean())
+
+    def scaled(self, start: Genome, child: Genome, wanted: float) -> Genome:
+        """The blend of them whose change is nearest to `wanted`, but is not none."""
+        tried, low, high = [(child, self.change_in(child))], 0.0, 1.0
+        for _ in range(_HALVINGS):
+            between = blend(start, child, share := (low + high) / 2)
+            tried.append((between, self.change_in(between)))
+            low, high = (share, high) if tried[-1][1] < wanted else (low, share)
+        return min(tried, key=lambda each: abs(each[1] - wanted) + (each[1] == 0))[0]
 
 
 class AutomatonNursery:
@@ -58,6 +82,7 @@ class AutomatonNursery:
             brood = self.offspring([rule.genome()], count - 1, breeder, rng, progress)
             return [Child(rule.genome()), *(Child(child.genome) for child in brood)]
         looks = [self._look(parent) for parent in parents]
+        gauges = [self._gauge(parent, stage(progress, 0, 0)) for parent in parents]
         # A parent that dies out was chosen for that, so its children may do the same.
         may_be_dull = not all(map(_is_lively, looks))
         passed: list[Child] = []
@@ -66,7 +91,7 @@ class AutomatonNursery:
             brood = []
             for turn in range(count * (1 if parents else 2)):
                 progress(len(passed) / (2 * count))
-                brood.append(self._propose(parents, turn, attempt, breeder, rng))
+                brood.append(self._propose(gauges, turn, attempt, breeder, rng))
             for child, look in zip(
                 brood, spread(self._look, [m.genome for m in brood]), strict=True
             ):
@@ -86,7 +111,7 @@ class AutomatonNursery:
 
     def _propose(
         self,
-        parents: Sequence[Genome],
+        parents: Sequence[_Gauge],
         turn: int,
         attempt: int,
         breeder: Breeder,
@@ -97,34 +122,28 @@ class AutomatonNursery:
             genome = breeder.founder(self._problem.wiring.first_inputs(2))
             return Child(self._even_handed(genome) if is_locked or rng.random() < 0.7 else genome)
         main, other = turn % len(parents), rng.randrange(len(parents))
-        parent, child = parents[main], breeder.child(parents[main], parents[other])
+        gauge, parent = parents[main], parents[main].genome
+        child = breeder.child(parent, parents[other].genome)
         # Some rules have few near neighbours, so later rounds reach farther.
-        wanted, table = self._change * 1.15**attempt * rng.uniform(0.5, 1.5), self._table(parent)
+        wanted = self._change * 1.15**attempt * rng.uniform(0.5, 1.5)
         for _ in range(_HALVINGS):
-            if (self._table(child) != table).mean() < wanted:
+            if gauge.change_in(child) < wanted:
                 child = breeder.child(child, child)
-        is_even = is_locked or (self._is_even_handed(parent) and rng.random() < 0.8)
+        is_even = is_locked or (parent == self._even_handed(parent) and rng.random() < 0.8)
         if is_even:
             parent, child = self._even_handed(parent), self._even_handed(child)
-        child = self._scaled(parent, child, wanted)
+        child = gauge.scaled(parent, child, wanted)
         child = self._even_handed(child) if is_even else child
         return Child(child, (main,) if main == other else (main, other))
 
-    def _scaled(self, parent: Genome, child: Genome, wanted: float) -> Genome:
-        """The blend of them that is nearest to changing that share of the table, but some."""
-        table, low, high = self._table(parent), 0.0, 1.0
-        tried = [(child, float((self._table(child) != table).mean()))]
-        for _ in range(_HALVINGS):
-            between = blend(parent, child, share := (low + high) / 2)
-            tried.append((between, float((self._table(between) != table).mean())))
-            low, high = (share, high) if tried[-1][1] < wanted else (low, share)
-        return min(tried, key=lambda each: abs(each[1] - wanted) + (each[1] == 0))[0]
-
-    def _table(self, genome: Genome) -> Cells:
-        return decisions(compile_genome(genome), self._sample)
-
-    def _is_even_handed(self, genome: Genome) -> bool:
-        return genome == self._even_handed(genome)
+    def _gauge(self, parent: Genome, progress: Progress) -> _Gauge:
+        usage, inputs = usage_of(develop(parent, self._problem), progress), self._sample.copy()
+        if len(usage.counts):
+            shares = usage.counts / usage.counts.sum()
+            rows = np.random.default_rng(0).choice(usage.neighbours, len(inputs), p=shares)
+            inputs[:, : rows.shape[1]] = self._problem.state_values[rows]
+        inputs = np.vstack([inputs, self._sample])
+        return _Gauge(parent, inputs, decisions(compile_genome(parent), inputs))
 
     def _even_handed(self, genome: Genome) -> Genome:
         """Each node weighs alike the neighbours that are equally far, which grows snowflakes.

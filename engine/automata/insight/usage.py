@@ -22,7 +22,7 @@ class Usage(NamedTuple):
     """(rows, neighbours), in the order of the rule's inputs."""
     following: Cells
     counts: NDArray[np.int64]
-    first_steps: NDArray[np.int64]
+    busiest_steps: NDArray[np.int64]
 
     def cells_of(self, row: int, step: int) -> NDArray[np.bool_]:
         """Those that see that neighbourhood at `step`, and go on to that state."""
@@ -64,9 +64,11 @@ def usage_of(development: Development, progress: Progress) -> Usage:
             rows @ _MIXERS[: len(columns)], return_index=True, return_counts=True
         )
         found.append((keys, rows[first], counts, np.full(len(keys), step)))
-    keys, rows, counts, first_steps = map(np.concatenate, zip(*found, strict=True))
-    _, first, kinds = np.unique(keys, return_index=True, return_inverse=True)
-    totals = np.bincount(kinds, counts).astype(np.int64)
+    keys, rows, counts, steps_of = map(np.concatenate, zip(*found, strict=True))
+    busiest_first = np.argsort(-counts, kind="stable")
+    _, first, kinds = np.unique(keys[busiest_first], return_index=True, return_inverse=True)
+    totals = np.bincount(kinds, counts[busiest_first]).astype(np.int64)
+    first = busiest_first[first]
     order = np.lexsort([first, -totals])
     rows = rows[first[order]]
-    return Usage(development, rows[:, :-1], rows[:, -1], totals[order], first_steps[first[order]])
+    return Usage(development, rows[:, :-1], rows[:, -1], totals[order], steps_of[first[order]])

@@ -15,8 +15,6 @@ from engine.progress import Progress
 
 UNINTERRUPTED_NANOSECONDS = 3e7
 """No call of a kernel is to take longer, by the estimates, so that a pause never waits."""
-PATCH_SHARPNESS = 1e5
-"""The response of a node that is to fire on one neighbourhood alone."""
 _VESTIGIAL = cast(bool, np.False_)
 """A literal False would give `network_at` a second signature, and numba can mix two up when two
 processes fill its cache at once."""
@@ -59,6 +57,8 @@ class Scorer(Protocol):
     """Scores whole developments from one set of starts, for a task that has no `Compiled`."""
 
     cost: float
+    is_serial: bool
+    """Whether it holds the GIL, so that two threads would only hinder each other."""
     table_size: int
     """What a rule's table must have, or 0 if no one table serves all the starts."""
 

@@ -8,13 +8,14 @@ cheap, and each change that proves needed becomes a node that fires on that neig
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.automata.kernels.arena import PATCH_SHARPNESS, UNINTERRUPTED_NANOSECONDS
+from engine.automata.kernels.arena import UNINTERRUPTED_NANOSECONDS
 from engine.automata.kernels.growth import GrowthArena, grow
 from engine.automata.kernels.rule import UNKNOWN, Rule, new_rule
 from engine.automata.kernels.torus import code_at, step_torus
 from engine.automata.patterns import Cells
-from engine.cppn.genome import Genome, Link, Node
-from engine.cppn.network import Network, compile_genome, slot_values
+from engine.cppn.genome import Genome
+from engine.cppn.network import Network, compile_genome
+from engine.cppn.patching import with_patches
 from engine.kernels import kernel, signed
 from engine.progress import Progress
 
@@ -136,29 +137,10 @@ def _drop_needless(network: Network, arena: GrowthArena, patches: Patches) -> in
 
 
 def _with_patches(genome: Genome, arena: GrowthArena, patches: Patches) -> Genome:
-    """The old outputs become hidden nodes under linear outputs, to which each patch adds."""
     states, count = len(genome.outputs), arena.torus.neighbours.shape[1]
-    moved = {output: genome.nodes[-1].id + 1 + output for output in range(states)}
-    nodes = [node._replace(id=moved.get(node.id, node.id)) for node in genome.nodes]
-    links = [
-        Link(moved.get(s, s), moved.get(t, t), weight, on) for s, t, weight, on in genome.links
-    ]
-    nodes += [Node(output, "identity") for output in moved]
-    links += [Link(old, output, 1.0) for output, old in moved.items()]
-    # Square roots of primes: no two neighbourhoods give these weights the same sum.
-    primes = [n for n in range(2, 200) if all(n % d for d in range(2, n))][: len(genome.inputs)]
-    weights, network = np.sqrt(primes) / 5, compile_genome(genome)
-    for node, (code, state) in enumerate(
-        patches[patches[:, 0] >= 0].tolist(), max(moved.values()) + 1
-    ):
-        cell, *around = np.unravel_index(
-            code, (arena.terms.table_size // states**count, *[states] * count)
-        )
-        inputs = np.concatenate([arena.terms.state_values[around], arena.torus.positions[cell]])
-        outputs = np.nan_to_num(slot_values(network, inputs[None])[0, len(inputs) :][:states]).clip(
-            -1e100, 1e100
-        )
-        nodes.append(Node(node, "hat", -PATCH_SHARPNESS * float(weights @ inputs), PATCH_SHARPNESS))
-        links += [Link(-i - 1, node, weight) for i, weight in enumerate(weights.tolist())]
-        links.append(Link(node, state, 1 + 2 * float(outputs.max() - outputs[state])))
-    return Genome.of(genome.inputs, genome.outputs, nodes, links)
+    codes, wanted = patches[patches[:, 0] >= 0].T
+    cells, *around = np.unravel_index(
+        codes, (arena.terms.table_size // states**count, *[states] * count)
+    )
+    seen = arena.terms.state_values[np.transpose(around)]
+    return with_patches(genome, np.hstack([seen, arena.torus.positions[cells]]), wanted.tolist())

@@ -13,6 +13,8 @@ _CALL_NANOSECONDS, _CELL_NANOSECONDS = 2e4, 8
 
 
 class FileScorer:
+    is_serial = True
+
     def __init__(self, problem: Problem, code: TaskCode, starts: Starts) -> None:
         self._code, self._values = code, problem.state_values
         grids = {s: torus_grid(problem, s) for s in {start.shape for start in starts.values()}}

@@ -44,7 +44,7 @@ def table_of(network: Network) -> Cells:
 class Course:
     """A set of starts, in blocks of `RINGS`. On a shorter ring the steps are fewer to match."""
 
-    table_size = ENTRIES
+    table_size, is_serial = ENTRIES, False
 
     def __init__(self, problem: RingProblem, rings: Cells) -> None:
         cells = rings.shape[1]

@@ -28,11 +28,11 @@ class Free(Problem):
     start: Pattern | None = Field(None, title="Own starting pattern")
     """What each automaton starts from, if not from one cell."""
     strength: float = Field(
-        0.5,
+        0.65,
         ge=0,
         le=1,
         title="Strength",
-        description="How much of its parent's rule a child changes: from 1% to half of it.",
+        description="How many of its parent's decisions a child changes: from 1 in 200 to 2 in 5.",
     )
     symmetric: bool = Field(
         False,
@@ -62,7 +62,7 @@ class Free(Problem):
     @staticmethod
     def seeded(text: str) -> Free:
         rule = LifeRule.read(text)
-        return Free(states=2, wiring=rule.wiring, soup=True, rule=str(rule))
+        return Free(states=2, wiring=rule.wiring, strength=0.4, soup=True, rule=str(rule))
 
     @property
     def can_redraw(self) -> bool:
