@@ -86,7 +86,7 @@ class GrowRecipe(_Seeded):
         return fitness is not None and self.problem.is_solved(fitness)
 
     def build_search(self, assets: Assets, progress: Progress) -> Search:
-        from engine.automata.free.nursery import AutomatonNursery
+        from engine.automata.nursery import AutomatonNursery
         from engine.evolution.gallery_search import GallerySearch
         from engine.evolution.learning_search import LearningSearch
 

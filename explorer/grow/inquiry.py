@@ -52,7 +52,7 @@ class Inquiry(QObject):
 
             exam = problem.examine(genome, progress)
             if isinstance(problem, RingProblem):
-                return exam, accuracy_by_density(genome, problem, progress)
+                return exam, accuracy_by_density(genome, problem.ring, progress)
             return exam, None
 
         def arrive(found: tuple[Exam | None, _Curve | None]) -> None:

@@ -56,10 +56,11 @@ class SearchDialog(QDialog):
             ["defaults", *(name for name in presets() if preset(name).values.keys() - {"method"})]
         )
         self.apply = push_button("Apply and restart", self._trying(self._apply), primary=True)
+        self.save = push_button("Save…", self._trying(self._save))
         top = row(
             self.method, self.presets, STRETCH,
             push_button("Open…", self._trying(self._open)),
-            push_button("Save…", self._trying(self._save)),
+            self.save,
         )  # fmt: skip
         parts = [(label(title, "heading"), form) for title, form in self.forms.items()]
         columns = [column(*parts[0], *parts[1], STRETCH), column(*parts[2], *parts[3], STRETCH)]

@@ -1,7 +1,8 @@
 """Runs a two-state rule of radius 3 on 256 rings at once, one bit for each.
 
 The rule's table is rewritten as a polynomial in the seven cells, with AND for times and XOR for
-plus. That takes 62 operations a cell whatever the rule, and each acts on all of the rings.
+plus. That takes 62 operations a cell whatever the rule, and each acts on all of the rings. A ring
+that has become uniform holds no more surprises, so its bit goes on to its start in the next block.
 """
 
 from typing import Any
@@ -13,7 +14,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from engine.automata.patterns import Cells
-from engine.kernels import inner_kernel, kernel
+from engine.kernels import inner_kernel, kernel, signed
 
 RADIUS, ENTRIES = 3, 128
 RINGS, WORDS = 256, 4
@@ -21,8 +22,7 @@ Slices = NDArray[np.uint64]
 """(…, cells, WORDS): bit `r` of a cell's words is its state in ring `r`."""
 
 _VECTOR = ir.VectorType(ir.IntType(64), WORDS)
-_ALL = np.uint64(2**64 - 1)
-_STEPS_BETWEEN_LOOKS = 8
+_NONE, _ALL = np.uint64(0), np.uint64(2**64 - 1)
 
 
 def sliced(rings: Cells) -> Slices:
@@ -113,47 +113,84 @@ def _step(now: Slices, then: Slices, pairs: Slices, terms: NDArray[np.int64]) ->
 
 
 @inner_kernel
-def _find_uniform(frame: Slices, uniform: Slices) -> bool:
-    """Mark the rings that are all 0 and those that are all 1, and say if that is every ring."""
-    is_over = True
-    for word in range(WORDS):
-        some, every = np.uint64(0), _ALL
-        for cell in range(RADIUS, len(frame) - RADIUS):
-            some |= frame[cell, word]
-            every &= frame[cell, word]
-        uniform[0, word], uniform[1, word] = ~some, every
-        is_over &= (~some | every) == _ALL
-    return is_over
+def _uniform_in(frame: Slices, word: int) -> tuple[np.uint64, np.uint64]:
+    """The rings that are all 0, and those that are all 1."""
+    some, every = _NONE, _ALL
+    for cell in range(RADIUS, len(frame) - RADIUS):
+        some |= frame[cell, word]
+        every &= frame[cell, word]
+    return ~some, every
+
+
+@inner_kernel
+def _load(frame: Slices, starts: Slices, places: Slices, word: int, idle: np.uint64) -> None:
+    """Give the `idle` rings of one word the starts that `places` has them at."""
+    for block in range(len(starts)):
+        rings = places[block, word] & idle
+        if rings:
+            for cell in range(starts.shape[1]):
+                kept = frame[RADIUS + cell, word] & ~rings
+                frame[RADIUS + cell, word] = kept | (starts[block, cell, word] & rings)
+
+
+@inner_kernel
+def _retire(
+    found: Slices, places: Slices, word: int, done: np.uint64, zeros: np.uint64, ones: np.uint64
+) -> None:
+    """Note how the rings that are `done` end, and move each on to the next block."""
+    for block in range(len(found) - 1, -1, -1):
+        rings = places[block, word] & done
+        found[block, 0, word] |= rings & zeros
+        found[block, 1, word] |= rings & ones
+        places[block, word] &= ~rings
+        places[block + 1, word] |= rings
 
 
 @kernel
-def _run_block(
-    terms: NDArray[np.int64], start: Slices, steps: int, room: Slices, found: Slices
-) -> None:
-    length = len(start) + 2 * RADIUS
-    now, then, pairs = room[:length], room[length : 2 * length], room[2 * length :]
-    for cell in range(len(start)):
+def _run(table: Cells, starts: Slices, steps: int, found: Slices) -> None:
+    """The rings are looked at once in each period, which is even. They are loaded `delay` steps
+    into one, so that their last step falls on a look."""
+    length, terms = starts.shape[1] + 2 * RADIUS, _terms_of(table)
+    now, then, pairs = _aligned(length), _aligned(length), _aligned(16)
+    period = 8
+    for longer in (10, 12):
+        period = longer if -steps % longer < -steps % period else period
+    delay = -steps % period
+    places = np.zeros((len(starts) + 1, WORDS), np.uint64)
+    loaded = np.zeros(((steps + delay) // period, WORDS), np.uint64)  # in each recent period
+    places[0], idle = _ALL, np.full(WORDS, _ALL)
+    # What a ring of 0s, and one of 1s, is after any even number of steps.
+    of_zeros, of_ones = table[-signed(table[0])], table[-signed(table[-1])]
+    turn = 0
+    while places[-1].min() != _ALL:
+        for step in range(delay if turn == 0 else 0, period):
+            for word in range(WORDS if step == delay else 0):
+                _load(now, starts, places, word, idle[word])
+                loaded[turn % len(loaded), word] = idle[word]
+            _step(now, then, pairs, terms)
+            now, then = then, now
+        turn += 1
         for word in range(WORDS):
-            now[RADIUS + cell, word] = start[cell, word]
-    left = steps
-    while left > 1:
-        _step(now, then, pairs, terms)
-        now, then, left = then, now, left - 1
-        if left % _STEPS_BETWEEN_LOOKS == 0 and _find_uniform(now, found[0]):
-            left = 2  # from here a uniform ring repeats itself every two steps
-    _find_uniform(now, found[0])
-    _step(now, then, pairs, terms)
-    _find_uniform(then, found[1])
+            (zeros, ones), due = _uniform_in(now, word), loaded[turn % len(loaded), word]
+            idle[word] = zeros | ones | due
+            early = (zeros | ones) & ~due
+            later = early & ((zeros if of_zeros else _NONE) | (ones if of_ones else _NONE))
+            _retire(
+                found,
+                places,
+                word,
+                idle[word],
+                (zeros & due) | (early ^ later),
+                (ones & due) | later,
+            )
+            for recent in range(len(loaded)):
+                loaded[recent, word] &= ~idle[word]
 
 
 @kernel
 def endings(tables: Cells, starts: Slices, steps: int) -> Slices:
-    """(tables, blocks, 2, 2, WORDS): for each of the last two frames, the rings that are all 0
-    and those that are all 1."""
-    room = _aligned(2 * (starts.shape[1] + 2 * RADIUS) + 16)
-    found = np.empty((len(tables), len(starts), 2, 2, WORDS), np.uint64)
+    """(tables, blocks, 2, WORDS): the rings that are all 0 after `steps`, and those all 1."""
+    found = np.zeros((len(tables), len(starts), 2, WORDS), np.uint64)
     for index in range(len(tables)):
-        terms = _terms_of(tables[index])
-        for block in range(len(starts)):
-            _run_block(terms, starts[block], steps, room, found[index, block])
+        _run(tables[index], starts, steps, found[index])
     return found

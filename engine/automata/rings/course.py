@@ -18,7 +18,7 @@ from engine.automata.rings.bit_slices import (
     sliced,
     unsliced,
 )
-from engine.automata.rings.problem import RingProblem, random_rings
+from engine.automata.rings.ring import Ring, random_rings
 from engine.cppn.genome import Genome
 from engine.cppn.network import Network, compile_genome, slot_values
 from engine.progress import Progress, stage
@@ -28,7 +28,7 @@ EXAM_STARTS = 100_000
 NEIGHBOURHOODS = (np.arange(ENTRIES)[:, None] >> np.arange(6, -1, -1)) & 1
 """The seven cells of each entry of a table, from west to east."""
 INPUTS = NEIGHBOURHOODS - 1.0
-_CELL_NANOSECONDS, _MOST_DENSITIES = 10, 150
+_CELL_NANOSECONDS, _MOST_DENSITIES, _PART = 10, 150, 66
 Counts = NDArray[np.int64]
 
 
@@ -46,13 +46,13 @@ class Course:
 
     table_size, is_serial = ENTRIES, False
 
-    def __init__(self, problem: RingProblem, rings: Cells) -> None:
+    def __init__(self, ring: Ring, rings: Cells) -> None:
         cells = rings.shape[1]
-        self._problem, self._starts = problem, sliced(rings)
+        self._ring, self._starts = ring, sliced(rings)
         self._majority = sliced((rings.sum(1, np.int16) > cells // 2)[:, None])[:, 0]
-        self._steps = max(1, 2 * (problem.step_count * cells // (2 * problem.cells)))
-        if cells == problem.cells:
-            self._steps = problem.step_count
+        self._steps = max(2, 2 * (ring.steps * cells // (2 * ring.cells)))
+        if cells == ring.cells:
+            self._steps = ring.steps
         self.blocks, self.block_cost = len(self._starts), _CELL_NANOSECONDS * cells * self._steps
         self.cost: float = self.blocks * self.block_cost
         self._known: dict[bytes, float] = {}
@@ -68,7 +68,7 @@ class Course:
 
     def successes(self, tables: Cells, first: int, end: int, progress: Progress) -> Slices:
         """(tables, blocks, WORDS), for the blocks from `first` to `end`."""
-        found = np.empty((len(tables), end - first, 2, 2, WORDS), np.uint64)
+        found = np.empty((len(tables), end - first, 2, WORDS), np.uint64)
         blocks = max(1, int(UNINTERRUPTED_NANOSECONDS / self.block_cost))
         rules = max(1, blocks // (end - first))
         for rule in range(0, len(tables), rules):
@@ -76,10 +76,13 @@ class Course:
                 progress(0.0)
                 starts = self._starts[block : min(end, block + blocks)]
                 found[rule : rule + rules, block - first :][:, :blocks] = endings(
-                    tables[rule : rule + rules], starts, self._steps
+                    tables[rule : rule + rules], starts, self._steps - 1
                 )
-        before, last = np.moveaxis(found, (2, 3), (0, 1))
-        return self._problem.successes(before, last, self._majority[first:end])
+        # Only a uniform ring can succeed, and the table's two ends say what follows that.
+        zeros, ones = before = np.moveaxis(found, 2, 0)
+        rising = zeros * tables[:, :1, None] | ones * tables[:, -1:, None]
+        last = np.array([(zeros | ones) ^ rising, rising])
+        return self._ring.successes(before, last, self._majority[first:end])
 
     def wins(self, tables: Cells, first: int, end: int, progress: Progress) -> Counts:
         bits = np.bitwise_count(self.successes(tables, first, end, progress))
@@ -102,36 +105,38 @@ class Course:
 
     def outcomes(self, genome: Genome, progress: Progress) -> NDArray[np.bool_]:
         """For each start, on every core."""
-        table, parts = table_of(compile_genome(genome))[None], range(0, self.blocks, 16)
+        table, parts = table_of(compile_genome(genome))[None], range(0, self.blocks, _PART)
 
         def part(first: int) -> Slices:
-            return self.successes(table, first, min(first + 16, self.blocks), stage(progress, 0, 0))
+            return self.successes(
+                table, first, min(first + _PART, self.blocks), stage(progress, 0, 0)
+            )
 
         return unsliced(np.concatenate(spread(part, parts), axis=1))
 
 
 @lru_cache(maxsize=1)
-def _exam_course(problem: RingProblem) -> Course:
+def _exam_course(ring: Ring) -> Course:
     count = -(-EXAM_STARTS // RINGS) * RINGS
-    return Course(problem, random_rings(exam_stream(), count, problem.cells))
+    return Course(ring, random_rings(exam_stream(), count, ring.cells))
 
 
-def examine(genome: Genome, problem: RingProblem, progress: Progress) -> Exam:
-    outcomes = _exam_course(problem).outcomes(genome, progress)[:EXAM_STARTS]
+def examine(genome: Genome, ring: Ring, progress: Progress) -> Exam:
+    outcomes = _exam_course(ring).outcomes(genome, progress)[:EXAM_STARTS]
     return Exam(float(outcomes.mean()), EXAM_STARTS)
 
 
 @lru_cache(maxsize=1)
-def _density_course(problem: RingProblem) -> tuple[NDArray[np.float64], Course]:
-    cells = problem.cells
+def _density_course(ring: Ring) -> tuple[NDArray[np.float64], Course]:
+    cells = ring.cells
     ones = np.linspace(0, cells, min(cells + 1, _MOST_DENSITIES)).round()
     rings = np.arange(cells) < ones.repeat(RINGS)[:, None]
-    return ones / cells, Course(problem, exam_stream().permuted(rings, axis=1).view(np.uint8))
+    return ones / cells, Course(ring, exam_stream().permuted(rings, axis=1).view(np.uint8))
 
 
 def accuracy_by_density(
-    genome: Genome, problem: RingProblem, progress: Progress
+    genome: Genome, ring: Ring, progress: Progress
 ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """Shares of 1s, and for each, the share of 256 such starts that the rule gets right."""
-    densities, course = _density_course(problem)
+    densities, course = _density_course(ring)
     return densities, course.outcomes(genome, progress).reshape(-1, RINGS).mean(axis=1)

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from engine.automata.patterns import Cells
 from engine.automata.rings.bit_slices import ENTRIES, RINGS
 from engine.automata.rings.course import NEIGHBOURHOODS, Counts, Course, outputs_of, table_of
-from engine.automata.rings.problem import RingProblem, random_rings
+from engine.automata.rings.problem import RingProblem
+from engine.automata.rings.ring import random_rings
 from engine.cppn.network import Network
 from engine.evolution.selection import WEIGHTS
 from engine.evolution.settings import Selection
@@ -24,7 +25,7 @@ OPPOSITE = (1 - NEIGHBOURHOODS) @ (1 << np.arange(7))
 """For each entry of a table, the one that is its mirror image with the states swapped."""
 LADDER = ((1, 0.2, 2), (5, 0.3, 2), (60, 0.46, 2), (160, 0.6, 4), (300, 0.8, 4), (np.inf, 1.0, 8))
 """Each rung's last age, its share of the ring, and the most blocks of starts in a race."""
-_SHORTEST, _MASTERED = 15, 0.995
+_SHORTEST, _MASTERED, _MISLEADING = 15, 0.985, 0.1
 _CHILDREN, _CROSSED, _ONE_MORE_FLIP = 64, 0.3, 0.4
 _MOST_STARTS = 10_000
 """Until a survivor has met so many, each round tests it on another block."""
@@ -100,8 +101,11 @@ class Island:
         return replace(island, age=self.age + 1), len(tried) - known
 
     def _on_its_rung(self) -> Island:
-        is_mastered = len(self.tables) and np.median(self.scores) >= _MASTERED
-        if self.rung == len(LADDER) - 1 or not (self.age >= LADDER[self.rung][0] or is_mastered):
+        if not len(self.tables) or self.rung == len(LADDER) - 1:
+            return self
+        score = np.median(self.scores)
+        is_misled = self.age > LADDER[1][0] and score > self.record + _MISLEADING
+        if not (self.age >= LADDER[self.rung][0] or score >= _MASTERED or is_misled):
             return self
         return replace(self, rung=self.rung + 1, wins=0 * self.wins, starts=0 * self.starts)
 
@@ -109,9 +113,11 @@ class Island:
         _, share, blocks = LADDER[self.rung]
         cells = max(_SHORTEST, int(share * problem.cells) | 1)
         if self.rung:
-            return Course(problem, random_rings(rng, blocks * RINGS, cells))
+            return Course(problem.ring, random_rings(rng, blocks * RINGS, cells))
         densities = rng.uniform(*_EASY_DENSITIES, (blocks * RINGS, 1))
-        return Course(problem, (rng.random((len(densities), cells)) < densities).view(np.uint8))
+        return Course(
+            problem.ring, (rng.random((len(densities), cells)) < densities).view(np.uint8)
+        )
 
     def _after_round(
         self, children: list[Cells], course: Course, size: int, progress: Progress

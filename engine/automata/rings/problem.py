@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from engine.automata.exams import Exam
 from engine.automata.patterns import Cells
 from engine.automata.problems import Marks, Problem
+from engine.automata.rings.ring import Ring, Truths, random_rings
 from engine.automata.wiring import Wiring
 from engine.cppn.genome import Genome
 from engine.progress import Progress, unwatched
@@ -20,9 +20,6 @@ if TYPE_CHECKING:
 
 USUAL_CELLS = 149
 _STARTS = 256
-
-Truths = NDArray[Any]
-"""Booleans, or words of them, which `&`, `|` and `~` treat alike."""
 
 
 class RingProblem(Problem):
@@ -43,13 +40,16 @@ class RingProblem(Problem):
     def _check(self) -> Self:
         if self.cells % 2 == 0:
             raise ValueError("the ring needs an odd number of cells")
+        if self.steps == 1:
+            raise ValueError(f"{self.goal} needs at least two steps")
         if self.wiring != Wiring(radius=3) or self.rewards.count:
             raise ValueError(
                 f"{self.goal} sees three cells each way: it takes no other inputs and no rewards"
             )
         return self
 
-    def successes(self, before: Truths, last: Truths, majority: Truths) -> Truths:
+    @staticmethod
+    def successes(before: Truths, last: Truths, majority: Truths) -> Truths:
         """`before` and `last` are the last two frames, each as whether it is all 0 and whether it
         is all 1. `majority` is whether most of the start was 1."""
         raise NotImplementedError
@@ -58,6 +58,10 @@ class RingProblem(Problem):
     def is_symmetric(self) -> bool:
         """Whether racing tries only rules that are the same mirrored with the states swapped."""
         return False
+
+    @property
+    def ring(self) -> Ring:
+        return Ring(self.cells, self.step_count, self.successes)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -87,19 +91,13 @@ class RingProblem(Problem):
     def scorer(self, rng: np.random.Generator) -> Scorer:
         from engine.automata.rings.course import Course
 
-        return Course(self, random_rings(rng, _STARTS, self.cells))
+        return Course(self.ring, random_rings(rng, _STARTS, self.cells))
 
     def examine(self, genome: Genome, progress: Progress = unwatched) -> Exam:
         from engine.automata.rings.course import examine
 
         self.check(genome)
-        return examine(genome, self, progress)
+        return examine(genome, self.ring, progress)
 
     def marks(self, frame: Cells) -> Marks:
         return Marks(remark=f"{frame.sum()} of {len(frame)} are 1")
-
-
-def random_rings(rng: np.random.Generator, count: int, cells: int) -> Cells:
-    """Each cell is a toss of a coin."""
-    tosses = rng.integers(0, 256, (count, -(-cells // 8)), np.uint8)
-    return np.unpackbits(tosses, axis=1, count=cells)

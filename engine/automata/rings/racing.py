@@ -17,7 +17,8 @@ from engine.automata.patterns import Cells
 from engine.automata.rings.bit_slices import RINGS
 from engine.automata.rings.course import INPUTS, Course, table_of
 from engine.automata.rings.islands import Island, proposal_of
-from engine.automata.rings.problem import RingProblem, random_rings
+from engine.automata.rings.problem import RingProblem
+from engine.automata.rings.ring import random_rings
 from engine.cppn.grafting import blank, with_nodes
 from engine.cppn.network import compile_genome
 from engine.cppn.teaching import taught
@@ -69,7 +70,9 @@ class RacingSearch:
     ) -> Population:
         """Every island begins again from the parents, on the ring that it had reached."""
         earlier = self._renewed([Island.from_json(v) for v in population.memory.get("islands", [])])
-        islands = [replace(Island.empty(old.key), age=old.age, rung=old.rung) for old in earlier]
+        islands = [
+            replace(Island.empty(old.key), age=old.age or 1, rung=old.rung) for old in earlier
+        ]
         population = replace(population, memory={})
         return self._bred(population, islands, [parents] * len(islands), parents, rng, progress)
 
@@ -193,7 +196,7 @@ class RacingSearch:
 
     def _course(self, blocks: int, rng: random.Random) -> Course:
         numbers = np.random.default_rng(rng.getrandbits(63))
-        return Course(self.problem, random_rings(numbers, blocks * RINGS, self.problem.cells))
+        return Course(self.problem.ring, random_rings(numbers, blocks * RINGS, self.problem.cells))
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from engine.automata.free.life_rules import LifeRule
+from engine.automata.files.rule_strings import LifeRule
 from engine.automata.patterns import LONGEST_SIDE, MOST_STATES, Cells, Pattern, centred
 from engine.automata.problems import Problem
 from engine.automata.wiring import Wiring

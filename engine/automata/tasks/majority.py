@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from engine.automata.patterns import Cells
-from engine.automata.rings.problem import USUAL_CELLS, RingProblem, Truths
+from engine.automata.rings.problem import USUAL_CELLS, RingProblem
+from engine.automata.rings.ring import Truths
 
 _PUBLISHED = {"GKL 1978": 0.815, "ABK 1996": 0.823, "JP 1998": 0.86}
 """docs/computing.md names the authors."""
@@ -21,7 +22,8 @@ class Majority(RingProblem):
         "as the task is.",
     )
 
-    def successes(self, before: Truths, last: Truths, majority: Truths) -> Truths:
+    @staticmethod
+    def successes(before: Truths, last: Truths, majority: Truths) -> Truths:
         """It must stay there: a ring that blinks would be right by the parity of the steps."""
         return np.asarray((before[1] & last[1] & majority) | (before[0] & last[0] & ~majority))
 

@@ -3,13 +3,15 @@
 import numpy as np
 
 from engine.automata.patterns import Cells
-from engine.automata.rings.problem import RingProblem, Truths
+from engine.automata.rings.problem import RingProblem
+from engine.automata.rings.ring import Truths
 
 
 class Synchronisation(RingProblem):
     goal: str = "synchronisation"
 
-    def successes(self, before: Truths, last: Truths, majority: Truths) -> Truths:
+    @staticmethod
+    def successes(before: Truths, last: Truths, majority: Truths) -> Truths:
         return np.asarray((before[0] & last[1]) | (before[1] & last[0]))
 
     @property

@@ -1,1 +1,0 @@
-"""Free mode: automata that a person breeds by taste."""
