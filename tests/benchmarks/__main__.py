@@ -10,6 +10,7 @@ PARTS = [
     "scoring",
     "paper",
     "search",
+    "computing",
     "regeneration",
     "shapes",
     "sculpt",
