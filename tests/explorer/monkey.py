@@ -143,6 +143,8 @@ class Monkey:
                     workbench.curves.fitness,
                     view.cells,
                     view.filmstrip,
+                    view.diagram,
+                    workbench.inquiry.table.grid,
                     workbench.phenotype.organism.chemicals,
                 ]
             else:

@@ -33,7 +33,9 @@ PLAN = Plan(problems=[problem_named(name) for name in NAMES], methods=("fast", "
 
 
 def timeless(results):
-    return [result.changed(seconds=0) for result in results]
+    return [
+        result.changed(seconds=0, seconds_by_then=result.evaluations_by_then) for result in results
+    ]
 
 
 @pytest.fixture(scope="module")
