@@ -73,6 +73,20 @@ def steering(window):
     grab(window).save(IMAGES / "vase.png", optimize=True)
 
 
+def majority(window):
+    recipe = GrowRecipe(seed=101, problem=problem_named("majority"))
+    grow = window.pages.grow
+    window.pages.with_grow(lambda grow: grow.start(recipe))
+    until(lambda: grow.recipe == recipe and len(grow.session.snapshot.timeline) >= 40)
+    grow.session.pause()
+    grow.rule_tabs.setCurrentIndex(1)
+    settle(window)
+    while not grow.phenotype.view.development.fitness:
+        click(grow.phenotype.view.starts.button)
+        settle(window)
+    grab(window).save(IMAGES / "majority.png", optimize=True)
+
+
 def main():
     frames = []
     with open_window() as window:
@@ -111,6 +125,7 @@ def main():
             settle(window)
             film(window, frames, 6)
         steering(window)
+        majority(window)
     small = [frame.resize((1008, 602), Image.Resampling.LANCZOS) for frame in frames]
     # With one palette, a frame stores only what has changed.
     palette = Image.fromarray(np.vstack(small[::4])).quantize(255, Image.Quantize.MAXCOVERAGE, 2)

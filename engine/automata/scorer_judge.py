@@ -54,7 +54,9 @@ class ScorerJudge(RuleJudge):
         return bool(self._scorer.table_size) and not self.problem.wiring.position
 
     def with_starts(self, seed: int) -> ScorerJudge:
-        return ScorerJudge(self.problem, seed)
+        judge = ScorerJudge(self.problem, seed)
+        _ = judge._scorer  # now, or each thread would draw the starts
+        return judge
 
     def judge(self, genomes: Sequence[Genome], progress: Progress) -> list[Judged]:
         shares = (nth_stage(progress, done, len(genomes)) for done in range(len(genomes)))

@@ -71,10 +71,11 @@ def overlay(rivals: Sequence[Group], axis: str) -> dict[str, dict[str, Band]]:
 
 
 def _bands(group: Group, axis: str, xs: Numbers) -> tuple[Band, Band]:
-    """They end where its last unsolved run did, as nothing is known beyond."""
+    """Unless all were solved, they end where its longest run did, as nothing is known beyond."""
     results, count = group.results, len(group.results)
-    ends = [result.spent(axis)[-1] for result in results if not result.solved_at]
-    xs = np.union1d(xs[xs <= max(ends, default=np.inf)], [max(ends, default=xs[-1])])
+    if len(group.solutions) < count:
+        end = max(result.spent(axis)[-1] for result in results)
+        xs = np.append(xs[xs < end], end)
     done = np.array([np.searchsorted(r.spent(axis), xs * (1 + 1e-9), "right") for r in results])
     solved = (done >= np.array([[r.solved_at or np.inf] for r in results])).sum(axis=0)
     shares = Band(xs, solved / count, *np.transpose([wilson_interval(n, count) for n in solved]))

@@ -91,6 +91,7 @@ def evolve(
     outputs.claim_project("--out", out, may_replace="--resume")
     outputs.claim("--genome", genome)
     run: Run | None = None
+    exam: Exam | None = None
     notes: list[str] = []
     if resume:
         given = problem, search, seed, replace(problem_options, task=None), search_options
@@ -139,8 +140,9 @@ def evolve(
         with outputs.keeping(run, out), _kept_after_a_mistake(run):
             with suppress(Cancelled):
                 unattended.evolve(run, limits, partial(_show, bar, limits), check)
-            champion = run.head.champion.genome
-            exam = recipe.problem.examine(champion)
+            exam = recipe.problem.examine(run.head.champion.genome)
+    champion = run.head.champion.genome
+    exam = exam or recipe.problem.examine(champion)  # a failed save may have ended the search
     summary = _summary(run, recipe) + (f" The champion: {exam}." if exam else "")
     write = partial(write_rule, champion, recipe.problem)
     try:

@@ -144,7 +144,7 @@ class GrowWorkbench(Workbench):
             action(self, "Next step\tRight", lambda: view.go_to(view.step + 1)),
             action(self, "Previous step\tLeft", lambda: view.go_to(view.step - 1)),
             view.starts.redraw,
-            action(self, "Why does this rule work?", self._switch_rule_tab, "Ctrl+Shift+K"),
+            action(self, "Why does this rule work?", self._switch_rule_tab, "Ctrl+I"),
             self.phenotype.organism.wound_action,
             self.playground_action,
         ]

@@ -7,16 +7,17 @@ STATES = 6
 Cells = NDArray[np.int64]
 
 
-def numbers(values: range) -> dict[str, Cells]:
-    return {f"{n}²": np.pad(np.ones(n, int), n * n) for n in values}
+def numbers(values: range, cells: int) -> dict[str, Cells]:
+    """The lines are equally long, or a rule could read the answer off the room that it has."""
+    return {f"{n}²": np.roll(np.arange(cells) < n, (cells - n) // 2) for n in values}
 
 
 def starts(rng: np.random.Generator) -> dict[str, Cells]:
-    return numbers(range(2, 7))
+    return numbers(range(2, 7), 91)
 
 
 def unseen(rng: np.random.Generator) -> dict[str, Cells]:
-    return numbers(range(7, 13))
+    return numbers(range(7, 13), 331)
 
 
 def steps(start: Cells) -> int:

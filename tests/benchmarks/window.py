@@ -87,6 +87,11 @@ def at_full_pace(window, recipe, seconds=6, most=0.033):
     session.solved.disconnect(session.play)
 
 
+def computing(window):
+    for name in ("majority", "firing-squad"):
+        at_full_pace(window, GrowRecipe(seed=0, problem=problem_named(name)))
+
+
 def learning(window):
     patterns = [problem_named("butterfly-regeneration").pattern, target_from("knight", 24)]
     if PICTURES.exists():
@@ -161,6 +166,7 @@ def main():
             )
         long_lineage(window)
         learning(window)
+        computing(window)
         show("peak memory with Grow", f"{peak_megabytes():.0f} MB")
         lateness("opening Breed", lambda: (press("Ctrl+3"), settle(window)))
         breed, times = window.pages.breed, []

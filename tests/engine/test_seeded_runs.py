@@ -1,6 +1,6 @@
 """A seed gives the run that it always has. Stored projects replay only while that holds.
 
-Galleries are all stored, so Breed's figures may change with an upgrade step in the changelog.
+Galleries are all stored, so their figures may change with an upgrade step in the changelog.
 The figures are sums, so that another computer's last digits do not change them.
 """
 
@@ -20,7 +20,7 @@ RUNS = {
     "paper, novelty": (grown("swiss-replication", 5, novelty=True), (240, 36, 324, 381.03)),
     "fast": (grown("nordic-morphogenesis", 3, method="fast"), (2693, 38, 1096, 913.47)),
     "fast, copying": (grown("nordic-replication", 2, method="fast"), (16961, 21, 911, 757.66)),
-    "free": (lambda: advanced(Run.start(free_recipe(1)), 2), (0, 5, 263, 204.4)),
+    "free": (lambda: advanced(Run.start(free_recipe(1)), 2), (0, 3, 231, 190.8)),
     "breed": (lambda: advanced(breed_run(encoding="warp"), 2), (0, 170, 547, 1953.91)),
     "breed from nothing": (
         lambda: advanced(Run.start(BreedRecipe(seed=1)), 1),

@@ -1,5 +1,6 @@
 import gc
 import logging
+import random
 import sys
 import threading
 
@@ -20,6 +21,7 @@ def qapp():
 def open_window(qapp, caplog, monkeypatch):
     """Fails the test on an unexpected error, or on a thread or window that outlives it."""
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    monkeypatch.setattr("secrets.randbelow", random.Random(0).randrange)  # the same fresh seeds
     windows = []
 
     def opener():

@@ -27,8 +27,11 @@ def until(condition, seconds=120):
 
 def settle(window):
     def quiet():
-        return all(worker.idle for worker in window.pages.workers()) and (
-            not window.pages.breed or window.pages.breed.phenotype.settled
+        grow, breed = window.pages.grow, window.pages.breed
+        return (
+            all(worker.idle for worker in window.pages.workers())
+            and (not breed or breed.phenotype.settled)
+            and not (grow and grow.phenotype.view.is_playing_once)
         )
 
     until(lambda: quiet() and (pause(30) or quiet()))

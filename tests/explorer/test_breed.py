@@ -257,9 +257,15 @@ def test_a_texture_shows_in_the_gallery_the_viewer_and_the_lineage(window, answe
     breed = window.pages.breed
     breed.tabs.setCurrentWidget(breed.family.lineage_page)
     choose_and_breed(window, 2)
-    for view in (breed.gallery, breed.phenotype.viewer, breed.family.lineage):
+
+    def shows_both(view):
         blue, green, red, _ = np.moveaxis(pixels(view), -1, 0)
-        assert min((red > 2 * green + 80).mean(), (blue > 2 * green + 80).mean()) > 0.003
+        return min((red > 2 * green + 80).mean(), (blue > 2 * green + 80).mean()) > 0.003
+
+    # The lineage asks for its thumbnails only once it has been drawn.
+    until(
+        lambda: all(map(shows_both, (breed.gallery, breed.phenotype.viewer, breed.family.lineage)))
+    )
     answer(tmp_path / "child.obj")
     press("Ctrl+E")
     settle(window)

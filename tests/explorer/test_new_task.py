@@ -75,8 +75,8 @@ def test_in_the_window(window, grow, answer, tmp_path):
     menu_action(window, "Study").trigger()
     settle(window)
     study = window.pages.study
-    assert study.problems.item(8).checkState() == Qt.CheckState.Checked
-    assert "Half full" in study.problems.item(8).text()
+    assert study.problems.item(12).checkState() == Qt.CheckState.Checked
+    assert "Half full" in study.problems.item(12).text()
     study.close()
 
 

@@ -47,8 +47,8 @@ def test_a_living_picture_on_the_start_page_learns_to_heal(window):
     assert grow.phenotype.organism.chemicals.maps.any(axis=(0, 1)).all()
     click(grow.setup.cards["swiss-morphogenesis"])
     until(lambda: grow.curves.species.isVisible())
+    until(lambda: not grow.session.running and not grow.phenotype.view.play_action.isChecked())
     assert not grow.phenotype.organism.chemicals.isVisible()
-    assert not grow.phenotype.view.play_action.isChecked()
 
 
 def test_a_drag_wounds_it_and_it_regrows(heart):

@@ -225,7 +225,7 @@ def test_a_study_takes_grows_settings_only_when_asked(window, changed):
     settle(window)
     study = window.pages.study
     assert study.from_grow.isVisible() and not study.from_grow.isChecked()
-    assert "Neighbours: Moore" in study.problems.item(8).text()
+    assert "Neighbours: Moore" in study.problems.item(12).text()
     study.close()
 
 

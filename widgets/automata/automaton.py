@@ -114,6 +114,10 @@ class AutomatonView(QWidget):
         return self.cells.cell and (self.step, self.cells.cell)
 
     @property
+    def is_playing_once(self) -> bool:
+        return self._stops_at >= 0
+
+    @property
     def is_being_cut(self) -> bool:
         return self.cells.is_pressed or bool(self.viewer and self.viewer.is_stabbing)
 
@@ -140,7 +144,7 @@ class AutomatonView(QWidget):
         self._is_line = problem.dimensions == 1
         self.filmstrip.setVisible(not self._is_line)
         self._stage.setCurrentWidget(self.diagram if self._is_line else self.cells)
-        if problem.learns or was_endless or self._stops_at >= 0:
+        if problem.learns or was_endless or self.is_playing_once:
             self.play(problem.learns)
         for view in (self.cells, self.target, self.decision):
             view.own_palette = problem.palette
@@ -205,7 +209,7 @@ class AutomatonView(QWidget):
             self._timer.stop()
 
     def _play_on(self) -> None:
-        if 0 <= self._stops_at <= self.step:
+        if self.is_playing_once and self.step >= min(self._stops_at, self.slider.maximum()):
             self.play(False)
             self._moved = False
         else:

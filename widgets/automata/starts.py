@@ -20,7 +20,7 @@ class StartPicker(QWidget):
         self.cases.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.cases.setToolTip("<p>The task's starts, ticked where the rule solves them.</p>")
         self.cases.activated.connect(lambda index: self.picked.emit(self._cases[index].start))
-        self.redraw = action(self, "Another start", self.redraw_wanted.emit, "Ctrl+U")
+        self.redraw = action(self, "Another start", self.redraw_wanted.emit, "Ctrl+J")
         self.button = push_button("Another start", self.redraw.trigger)
         self.button.setToolTip(self.redraw.toolTip())
         self.setLayout(column(self.button, self.cases, self.verdict))

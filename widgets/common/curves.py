@@ -134,7 +134,7 @@ class RunCurves(QWidget):
         self.parts = Plot("", dict(zip(PART_NAMES, ("chosen", "accent", "negative"), strict=True)))
         self.parts.setAccessibleName("Growth, persistence and healing")
         self.node_count = Plot("Size", {"nodes": "negative"})
-        self.accuracy = Plot("Right, by % of 1s", {"": "chosen"})
+        self.accuracy = Plot("Accuracy by density (%)", {"": "chosen"})
         self.accuracy.setAccessibleName("Accuracy against density")
         self.accuracy.setToolTip(
             "<p>The share of starts that the selected rule gets right, against the percentage of "

@@ -144,7 +144,10 @@ def test_the_outputs_shown_for_a_cell_decide_its_next_state(name):
 
 def test_the_playground_matches_the_plane_until_it_wraps():
     problem, genome = problem_named("swiss-replication"), solution("swiss-replication")
-    grid, frame = TorusGrid(problem, (80, 80)), centred(problem.first_frame, (80, 80))
+    grid, frame = (
+        TorusGrid(problem, (80, 80), problem.shape),
+        centred(problem.first_frame, (80, 80)),
+    )
     for _ in range(30):
         frame = grid.step(rule_on(grid, genome, problem), frame)
     assert np.array_equal(cropped(frame), cropped(develop(genome, problem).frames[30]))

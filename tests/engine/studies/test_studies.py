@@ -119,11 +119,13 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
 def test_the_statistics(expected):
     usual = expected[0].trial.recipe.changed(search=SearchSettings())
     sample = expected[0].changed(
-        trial=expected[0].trial.changed(recipe=usual, limits=Limits(generations=600))
+        trial=expected[0].trial.changed(recipe=usual, limits=Limits(generations=600)),
+        evaluations_by_then=(),
+        seconds_by_then=(),
     )
     results = [sample.changed(solved_at=n, best=(0.5,) * (n - 1) + (1.0,)) for n in (1, 3)]
     group = Group(
-        PLAN.problems[0], "paper", results + [sample.changed(solved_at=None, best=(0.2,))] * 8
+        PLAN.problems[0], "paper", "", results + [sample.changed(solved_at=None, best=(0.2,))] * 8
     )
     assert group.success_interval == pytest.approx((0.0567, 0.5098), abs=1e-4)
     assert (group.generations.mean, group.generations.sigma, group.published.mean_generations) == (
