@@ -344,7 +344,7 @@ def examples_of(task: type[Problem]) -> list[Problem]:
 
 def problem_named(name: str, pattern: Pattern | ColourPicture | None = None) -> Problem:
     """`swiss-replication` and the like, or a bare goal, with a pattern if its task takes one."""
-    wanted = name.strip().lower()
+    wanted = name.strip().lower().replace("_", "-").replace("synchronization", "synchronisation")
     for task in tasks().values():
         if pattern is None and (problem := task.called(wanted)):
             return problem

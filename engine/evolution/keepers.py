@@ -77,7 +77,7 @@ class Speciation:
         is_crowded = len(means) > population.memory.get("most_species", CROWDED_SHARE * self.places)
         by_claim = sorted(means, key=lambda key: (key != champions, -means[key]))
         surviving = {}
-        for key in sorted(by_claim[: self.places // 2 if is_crowded else self.places]):
+        for key in sorted(by_claim[: max(1, self.places // 2) if is_crowded else self.places]):
             if means[key] > records[key][0]:
                 records[key] = means[key], population.number
             if key in safe or population.number - records[key][1] < self.settings.stagnation:

@@ -59,7 +59,7 @@ class GrowRecipe(_Seeded):
         if self.problem.learns and self.search != SearchSettings():
             raise ValueError(
                 f"{self.problem.goal} has a search of its own, and takes no other search, "
-                "population or novelty"
+                "nor any of their settings"
             )
         if self.races and (unused := sorted(self.search.changes.keys() & UNUSED_IN_RACING)):
             raise ValueError(

@@ -57,7 +57,9 @@ class ProblemOptions:
         """With no name, the task. How files were read is added to `notes` and standard error."""
         if name is None:
             assert self.task
-            problem: Problem = OwnTask.read(self.task).changed(pattern=self.pattern)
+            if self.pattern or self.start:
+                raise UserError("A task's file gives its own starts, so it takes no other pattern.")
+            problem: Problem = OwnTask.read(self.task)
         elif name.lower().endswith(".py"):
             raise UserError(f"To run {name} as a task, put --task before it.")
         else:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.automata.patterns import Cells
 from engine.automata.rings.bit_slices import ENTRIES, RINGS
 from engine.automata.rings.course import NEIGHBOURHOODS, Counts, Course, outputs_of, table_of
-from engine.automata.rings.problem import RingProblem
+from engine.automata.rings.problem import USUAL_CELLS, RingProblem
 from engine.automata.rings.ring import random_rings
 from engine.cppn.network import Network
 from engine.evolution.selection import WEIGHTS
@@ -24,12 +24,14 @@ from engine.progress import Progress
 OPPOSITE = (1 - NEIGHBOURHOODS) @ (1 << np.arange(7))
 """For each entry of a table, the one that is its mirror image with the states swapped."""
 LADDER = ((1, 0.2, 2), (5, 0.3, 2), (60, 0.46, 2), (160, 0.6, 4), (300, 0.8, 4), (np.inf, 1.0, 8))
-"""Each rung's last age, its share of the ring, and the most blocks of starts in a race."""
+"""Each rung's last age, its share of the usual ring, and the most blocks of starts in a race."""
 _SHORTEST, _MASTERED, _MISLEADING = 15, 0.985, 0.1
 _CHILDREN, _CROSSED, _ONE_MORE_FLIP = 64, 0.3, 0.4
 _MOST_STARTS = 10_000
 """Until a survivor has met so many, each round tests it on another block."""
-_EASY_DENSITIES, _LEEWAY = (0.2, 0.8), 0.4
+_EASY_DENSITIES, _FOOTHOLD, _LEEWAY = (0.2, 0.8), 0.8, 0.4
+_ROUND_NANOSECONDS = 1e6
+"""What a round costs in Python, however small its ring."""
 
 
 def proposal_of(network: Network, problem: RingProblem) -> Cells:
@@ -96,7 +98,7 @@ class Island:
             island, blocks = island._after_round(
                 [*fresh.values()], course, settings.population, progress
             )
-            nanoseconds -= max(blocks, _CHILDREN) * course.block_cost
+            nanoseconds -= max(max(blocks, _CHILDREN) * course.block_cost, _ROUND_NANOSECONDS)
             children = island._children(problem, settings, rng)
         return replace(island, age=self.age + 1), len(tried) - known
 
@@ -104,6 +106,8 @@ class Island:
         if not len(self.tables) or self.rung == len(LADDER) - 1:
             return self
         score = np.median(self.scores)
+        if self.rung == 0 and score < _FOOTHOLD and self.age < LADDER[1][0]:
+            return self
         is_misled = self.age > LADDER[1][0] and score > self.record + _MISLEADING
         if not (self.age >= LADDER[self.rung][0] or score >= _MASTERED or is_misled):
             return self
@@ -111,7 +115,8 @@ class Island:
 
     def _course(self, problem: RingProblem, rng: np.random.Generator) -> Course:
         _, share, blocks = LADDER[self.rung]
-        cells = max(_SHORTEST, int(share * problem.cells) | 1)
+        cells = max(_SHORTEST, int(share * min(problem.cells, USUAL_CELLS)) | 1)
+        cells = problem.cells if share == 1 else cells
         if self.rung:
             return Course(problem.ring, random_rings(rng, blocks * RINGS, cells))
         densities = rng.uniform(*_EASY_DENSITIES, (blocks * RINGS, 1))

@@ -107,6 +107,14 @@ def test_racing_keeps_to_the_functions_and_nodes_allowed(brief):
     assert max(genome.hidden_count for genome in genomes) == 4
 
 
+def test_a_tiny_ring_does_not_make_a_generation_endless():
+    recipe = GrowRecipe(
+        seed=1, problem=MAJORITY.changed(cells=15, steps=2), search={"population": 50}
+    )
+    with Run.start(recipe) as run:
+        assert run.head.generation.evaluations < 5000
+
+
 def test_a_time_limit_in_the_first_generation_leaves_a_champion():
     with Run.start(GrowRecipe(seed=1, problem=MAJORITY), seconds=1e-6) as run:
         assert run.head.is_unfinished and advanced(run, 1).head.champion.fitness > 0.6

@@ -64,6 +64,11 @@ def test_elitism_is_how_many_live_on(elitism):
     assert len(after) == 40 and [each for each in after if each.born == 1] == ranked[:elitism]
 
 
+def test_the_smallest_population_with_the_largest_shares_still_breeds():
+    shares = {"newcomer_share": 0.5, "climb_share": 0.25, "patch_after": 1}
+    assert len(genomes_after(4, method="fast", population=4, **shares)) == 4
+
+
 def test_the_selection_schemes():
     found = {name: list(weigh([0.6, 0.3, 0.0])) for name, weigh in WEIGHTS.items()}
     assert found["rank"] == [3, 2, 1] and found["tournament"] == [19, 7, 1]
