@@ -22,15 +22,15 @@ from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
 from explorer.grow.captions import QUICK_GENERATIONS, facts_of, news_of_solving, title_of
 from explorer.grow.controls import RunControls
-from explorer.grow.drawings import AS_START, Drawings
+from explorer.grow.setup.drawings import AS_START, Drawings
 from explorer.grow.exports import grow_exports
 from explorer.grow.inquiry import Inquiry
 from explorer.grow.phenotype import GrowPhenotype, automaton_painter
 from explorer.grow.playground import PlaygroundWindow
 from explorer.grow.population import PopulationPanel
-from explorer.grow.search_dialog import SearchDialog
-from explorer.grow.setup import GrowSetup
-from explorer.grow.task_files import TaskFiles
+from explorer.grow.setup.search_dialog import SearchDialog
+from explorer.grow.setup.panel import GrowSetup
+from explorer.grow.setup.task_files import TaskFiles
 from explorer.workbench import dialogs
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.workbench import Workbench

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox
 from engine.automata.files.pattern_files import read_pattern
 from engine.automata.files.raster import conversion
 from engine.automata.patterns import STATE_COLOURS, ColourPicture
-from explorer.grow.drawings import AS_START
+from explorer.grow.setup.drawings import AS_START
 from explorer.workbench import places
 from tests.explorer.driving import (
     LEFT,

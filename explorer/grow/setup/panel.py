@@ -18,7 +18,7 @@ from engine.automata.wiring import Wiring
 from engine.evolution.settings import SearchSettings
 from engine.projects.recipes import GrowRecipe, fresh_seed
 from engine.settings import Settings
-from explorer.grow.free_controls import LIVE_SETTINGS, FreeControls
+from explorer.grow.setup.free_controls import LIVE_SETTINGS, FreeControls
 from widgets.common.cards import Card, card_grid
 from widgets.common.controls import STRETCH, Fold, column, label, panel, push_button, scrolling
 from widgets.common.forms import SettingsForm

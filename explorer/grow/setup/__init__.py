@@ -1,0 +1,1 @@
+"""What the next run is of: the side panel, its dialogs, drawings and task files."""
