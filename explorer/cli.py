@@ -14,8 +14,8 @@ from engine.files import discard_drafts
 from explorer.commands.stopping import Stopped, run_stoppably
 
 _COMMANDS = {
-    "evolve": ("automata", "Evolve a rule that grows, heals, copies or computes."),
-    "develop": ("automata", "Run one genome's automaton and score it."),
+    "evolve": ("evolve", "Evolve a rule that grows, heals, copies or computes."),
+    "develop": ("develop", "Run one genome's automaton and score it."),
     "breed": ("shapes", "Breed an object at random and export the result."),
     "study": ("study", "Run many seeds and write tables, curves and a report."),
     "settings": ("settings", "Print every setting of the search, as TOML."),

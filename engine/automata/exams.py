@@ -32,6 +32,14 @@ class Exam(NamedTuple):
         return Exam(float(np.mean(scores)), len(scores), tuple(cases))
 
     @property
+    def rows(self) -> list[dict[str, object]]:
+        """Its cases, as JSON."""
+        return [
+            {"name": case.name, "score": case.score, "solved": case.is_solved, "seen": case.is_seen}
+            for case in self.cases
+        ]
+
+    @property
     def in_brief(self) -> str:
         if not self.cases:
             return f"{self.fitness:.1%} on {self.starts:,} fresh starts"

@@ -1,4 +1,4 @@
-"""`evolve` and `develop`."""
+"""`evolve`."""
 
 import gc
 import math
@@ -7,30 +7,25 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-from cyclopts import Parameter
-
-from engine.automata.chemicals import is_chemical
 from engine.automata.exams import Exam
-from engine.automata.files.rule_file import read_rule, rule_document, write_rule
+from engine.automata.files.rule_file import rule_document, write_rule
 from engine.automata.own.code import TaskError
-from engine.automata.patterns import Pattern, cropped
+from engine.automata.patterns import Pattern
 from engine.automata.tasks.own import OwnTask
-from engine.errors import UserError, about, describe
+from engine.errors import UserError, describe
 from engine.evolution.settings import Method, SearchSettings
 from engine.files import is_stream, real
 from engine.progress import Cancelled
 from engine.projects import limits as unattended
 from engine.projects.autosaves import new_autosave
-from engine.projects.configuration import assigned, configured
+from engine.projects.configuration import configured
 from engine.projects.project_file import SUFFIX
 from engine.projects.recipes import GrowRecipe, fresh_seed
 from engine.projects.run import Run, StartCancelled
 from explorer.commands.options import (
     USUAL_PROBLEM,
     USUAL_SEARCH,
-    Assignments,
     ProblemOptions,
     SearchOptions,
     Trust,
@@ -191,14 +186,7 @@ def _findings(exam: Exam | None, searched: float) -> dict[str, object]:
     """Where there is an exam, it gives the fitness."""
     if exam is None:
         return {}
-    return {"fitness": exam.fitness, "search_fitness": searched, "cases": _cases(exam)}
-
-
-def _cases(exam: Exam) -> list[dict[str, object]]:
-    return [
-        {"name": case.name, "score": case.score, "solved": case.is_solved, "seen": case.is_seen}
-        for case in exam.cases
-    ]
+    return {"fitness": exam.fitness, "search_fitness": searched, "cases": exam.rows}
 
 
 def _started(recipe: GrowRecipe, limits: unattended.Limits) -> Run:
@@ -239,94 +227,3 @@ def _summary(run: Run, recipe: GrowRecipe) -> str:
         f"{'during' if run.head.is_unfinished else 'at'} generation {last.number:,} "
         f"({last.evaluations:,} evaluations, {last.seconds:.2f} s, seed {recipe.seed})."
     )
-
-
-def develop(
-    genome: Path,
-    problem: str | None = None,
-    /,
-    *,
-    gif: Path | None = None,
-    strip: Annotated[Path | None, Parameter(name="--filmstrip")] = None,
-    golly: Path | None = None,
-    wound: str | None = None,
-    assignments: Assignments = (),
-    trust: Trust = False,
-    force: Force = False,
-    as_json: JsonFlag = False,
-    problem_options: ProblemOptions = USUAL_PROBLEM,
-) -> None:
-    """Run one genome's automaton on a problem, and score it.
-
-    Parameters
-    ----------
-    genome
-        A genome file, or the output of evolve --json. Its inputs say which neighbourhood it uses.
-    problem
-        A name such as swiss-replication, or with --pattern regeneration, morphogenesis or
-        replication. By default, the one that it was evolved for, with the same steps and start.
-    gif
-        Write an animation.
-    strip
-        Write every step as one PNG: for a line of cells, its space-time diagram.
-    golly
-        Write a .zip for Golly's window, and a .rule and an .rle, into this folder.
-    wound
-        For regeneration: ROW,COLUMN,RADIUS of a round wound, which is made at step 100.
-    assignments
-        NAME=VALUE, for a setting of the problem, such as cells=599. Repeatable.
-    """
-    from engine.automata import development, pictures
-    from engine.automata.chemistry.life import Life
-    from engine.automata.files.golly import check_golly_form, golly_files, write_golly_folder
-    from explorer.commands.regeneration import develop_organism
-
-    rule, home = read_rule(genome)
-    steps = problem_options.steps
-    # An organism has no last step of its own.
-    options = replace(problem_options, steps=None) if is_chemical(rule) else problem_options
-    task = options.problem_for(problem, home)
-    task, search = configured(task, SearchSettings(), assigned(assignments).values)
-    if search != SearchSettings():
-        raise UserError("develop searches for nothing, so --set takes only the problem's settings.")
-    check_consent(task, genome, trust)
-    outputs = Outputs(force, {"the genome": genome, **problem_options.files()})
-    outputs.claim("--gif", gif)
-    outputs.claim("--filmstrip", strip)
-    if golly:
-        outputs.claim_folder("--golly", golly, golly_files(golly, genome.stem))
-        check_golly_form(rule, task.dimensions, task.is_plain_grid)
-    if task.learns:
-        with about(genome.name):
-            life = Life.begun(rule, task)
-        develop_organism(life, steps, wound, outputs, gif, strip, as_json)
-        return
-    if wound is not None:
-        raise UserError("--wound is for regeneration.")
-    with about(genome.name), progress_bar("Developing") as bar:
-        task = task.wired_for(rule)
-        grown = development.develop(rule, task, bar)
-        exam = task.examine(rule, bar)
-    if golly:
-        outputs.write_folder(
-            golly, partial(write_golly_folder, rule, task.first_frame, task.wraps, name=genome.stem)
-        )
-    for path, writer in ((gif, pictures.write_animation), (strip, pictures.write_filmstrip)):
-        if path:
-            outputs.write(path, partial(writer, grown.frames, grown.best_step, task))
-    frames = [frame if task.wraps else cropped(frame) for frame in grown.frames]
-    attractor = grown.attractor
-    result: dict[str, object] = {
-        "fitness": grown.fitness if task.is_judged else None,
-        "best_step": grown.best_step,
-        "attractor": attractor and attractor._asdict(),
-        "frames": [frame.tolist() for frame in frames] if as_json else None,
-    }
-    score = (
-        f"Fitness {grown.fitness:.6f} at step {grown.best_step}" if task.is_judged else "No target"
-    )
-    if exam:
-        result |= {"fitness": exam.fitness, "cases": _cases(exam)}
-        score = f"The rule: {exam}. From the first start, {grown.fitness:.3g}"
-    report(result, f"{score}; {task.step_count} steps. {attractor or 'No attractor'}.", as_json)
-    outputs.check_all_in_place()
