@@ -6,7 +6,6 @@ from typing import cast
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QTabWidget
 
 from engine.automata.chemicals import senses_of
 from engine.automata.patterns import Pattern
@@ -22,29 +21,20 @@ from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
 from explorer.grow.captions import QUICK_GENERATIONS, facts_of, news_of_solving, title_of
 from explorer.grow.controls import RunControls
-from explorer.grow.setup.drawings import AS_START, Drawings
 from explorer.grow.exports import grow_exports
 from explorer.grow.inquiry import Inquiry
+from explorer.grow.layout import GrowLayout
 from explorer.grow.phenotype import GrowPhenotype, automaton_painter
 from explorer.grow.playground import PlaygroundWindow
 from explorer.grow.population import PopulationPanel
-from explorer.grow.setup.search_dialog import SearchDialog
+from explorer.grow.setup.drawings import AS_START, Drawings
 from explorer.grow.setup.panel import GrowSetup
+from explorer.grow.setup.search_dialog import SearchDialog
 from explorer.grow.setup.task_files import TaskFiles
 from explorer.workbench import dialogs
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.workbench import Workbench
-from widgets.common.controls import (
-    Banner,
-    Caption,
-    action,
-    column,
-    named,
-    panel,
-    row,
-    splitter,
-    tool_button,
-)
+from widgets.common.controls import Banner, Caption, action, column, tool_button
 from widgets.common.curves import RunCurves
 
 _PANEL_MILLISECONDS = 55
@@ -144,7 +134,9 @@ class GrowWorkbench(Workbench):
             action(self, "Next step\tRight", lambda: view.go_to(view.step + 1)),
             action(self, "Previous step\tLeft", lambda: view.go_to(view.step - 1)),
             view.starts.redraw,
-            action(self, "Why does this rule work?", self._switch_rule_tab, "Ctrl+I"),
+            action(
+                self, "Why does this rule work?", lambda: self._layout.switch_rule_tab(), "Ctrl+I"
+            ),
             self.phenotype.organism.wound_action,
             self.playground_action,
         ]
@@ -161,33 +153,17 @@ class GrowWorkbench(Workbench):
         self._follow, self._resume = (
             tool_button(each, True) for each in (self.follow_action, self.resume_action)
         )
-        self._wound = tool_button(self.phenotype.organism.wound_action, True)
-        self._wound.hide()
-        tools = [
-            self._wound,
-            *map(tool_button, (self.steering.favourite_action, self.playground_action)),
-        ]
-        self._automaton = panel(
-            row(self._title, self._resume, self._follow, *tools), self.phenotype.view, grows=1
+        self._layout = layout = GrowLayout(
+            self.setup,
+            [self._title, self._resume, self._follow],
+            [self.steering.favourite_action, self.playground_action],
+            self.phenotype,
+            self.population,
+            (self.network, self.inquiry.table),
+            (self.curves, self.family),
         )
-        self._population = panel(self.phenotype.organism.chemistry, self.population, grows=0)
-        self.phenotype.organism.chemistry.hide()
-        self.tabs = named(QTabWidget(), "History")
-        for page, name in (
-            (self.curves, "Curves"),
-            (self.family.lineage_page, "Lineage"),
-            (self.family.favourites_page, "Favourites"),
-        ):
-            self.tabs.addTab(page, name)
-        self._left = splitter("grow-left", False, (self._automaton, 440), (self.tabs, 190))
-        self.rule_tabs = named(QTabWidget(), "The rule")
-        self.network.setContentsMargins(8, 4, 8, 8)
-        self.rule_tabs.addTab(self.network, "Network")
-        self.rule_tabs.addTab(self.inquiry.table, "Why it works")
-        self._right = splitter("grow-right", False, (self.rule_tabs, 350), (self._population, 290))
-        self.setLayout(
-            column(splitter("grow", True, (self.setup, 0), (self._left, 640), (self._right, 420)))
-        )
+        self.tabs, self.rule_tabs = layout.history_tabs, layout.rule_tabs
+        self.setLayout(column(layout.whole))
 
     @property
     def recipe(self) -> GrowRecipe:
@@ -262,23 +238,12 @@ class GrowWorkbench(Workbench):
         self._use_problem()
         self.task_files.follow_run()
         self.search_action.setEnabled(problem.is_judged and not problem.learns)
-        self.rule_tabs.setTabVisible(1, not problem.learns)
         self.family.favourites.is_solved = problem.is_solved
         self.curves.mark(None)
         self.curves.offer(problem.learns, isinstance(problem, RingProblem), problem.published)
-        self._wound.setVisible(problem.learns)
-        self.tabs.setTabVisible(0, problem.is_judged)
-        self.tabs.setCurrentIndex(int(not problem.is_judged))
+        self._layout.suit(problem)
         self.controls.offer(problem.is_judged)
         self.playground_action.setEnabled(problem.dimensions == 2)
-        # The large place goes to whatever the person is mostly looking at.
-        large, small = (self._automaton, self._population)[:: 1 if problem.is_judged else -1]
-        if self._left.widget(0) is not large:
-            sizes = self._left.sizes(), self._right.sizes()
-            self._left.insertWidget(0, large)
-            self._right.insertWidget(1, small)
-            self._left.setSizes(sizes[0])
-            self._right.setSizes(sizes[1][::-1])
 
     def show_run(self, snapshot: Snapshot) -> None:
         self.status.facts.setText(facts_of(snapshot, self.recipe.problem))
@@ -400,11 +365,6 @@ class GrowWorkbench(Workbench):
         dialog.chosen.connect(self.start)
         dialog.open()
 
-    def _switch_rule_tab(self) -> None:
-        self.rule_tabs.setCurrentIndex(
-            int(self.rule_tabs.isTabVisible(1) and self.network.isVisible())
-        )
-
     def _show_champion(self, snapshot: Snapshot) -> None:
         desk = self.desk
         self.steering.select(
@@ -446,10 +406,8 @@ class GrowWorkbench(Workbench):
         if snapshot := self.session.snapshot:
             self.banner.say(news_of_solving(snapshot, self.recipe))
             self._show_champion(snapshot)
-            if (
-                snapshot.head.generation.number <= QUICK_GENERATIONS
-                and not self.recipe.problem.learns
-            ):
+            is_quick = snapshot.head.generation.number <= QUICK_GENERATIONS
+            if is_quick and not self.recipe.problem.learns:
                 self.phenotype.play_once()
 
     def _open_playground(self) -> None:

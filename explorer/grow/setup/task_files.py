@@ -51,20 +51,16 @@ class TaskFiles(QObject):
 
     def offer_remedy(self, trouble: str) -> None:
         """A task's mistakes all name its file."""
-        task = self._task
-        if (
-            self._path
-            and f"{self._path.stem}{SUFFIX}" in trouble
-            and not (task and task.needs_consent)
-        ):
-            self._banner.say(trouble, True, ("Reload the file", self.reload))
-        elif task and task.stem + SUFFIX in trouble:
-            review = ("Review the code", self.review)
+        task, path = self._task, self._path
+        is_the_runs = task is not None and task.stem + SUFFIX in trouble
+        if task and is_the_runs and task.needs_consent:
+            self._banner.say(trouble, True, ("Review the code", self.review))
+        elif path and as_text(path.stem) + SUFFIX in trouble:
             self._banner.say(
-                trouble,
-                True,
-                review if task.needs_consent else ("Open the mended file", self.reload),
+                trouble, True, ("Reload the file", partial(self._read, path, self._use))
             )
+        elif is_the_runs:
+            self._banner.say(trouble, True, ("Open the mended file", self.reload))
 
     def ask_to_open(self) -> None:
         if path := dialogs.file_to_open(self._owner, "Open a task", {"Python": [SUFFIX]}):
@@ -93,7 +89,7 @@ class TaskFiles(QObject):
     def reload(self) -> None:
         """The open run goes on under the new text if it is of that task, and fits."""
         task, path = self._task, self._path
-        if path is None or (task and task.stem != as_text(path.stem) and not self._banner.text):
+        if path is None or (task and task.stem != as_text(path.stem)):
             path = dialogs.file_to_open(self._owner, "Open the task", {"Python": [SUFFIX]})
         if path:
             self._read(path, self._use)
