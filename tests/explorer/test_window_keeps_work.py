@@ -140,7 +140,7 @@ def test_a_drawing_that_cannot_be_saved_is_not_called_kept(window, grow, monkeyp
         raise UserError("The disk is full.")
 
     with monkeypatch.context() as patch:
-        patch.setattr("explorer.grow.drawings.new_autosave", refuse)
+        patch.setattr("explorer.grow.setup.drawings.new_autosave", refuse)
         patch.setattr(dialogs, "agrees", lambda *arguments: False)
         draw_one_cell(window).reject()
         assert "could not be saved" in window.banner.text and not window.close()
