@@ -43,7 +43,7 @@ class RacingSearch:
     settings: SearchSettings
 
     def advance(self, population: Population, rng: random.Random, progress: Progress) -> Population:
-        islands = self._renewed([Island.from_json(v) for v in population.memory.get("islands", [])])
+        islands = self._renewed_islands(population)
         kin = [
             [each for each in population.individuals if each.species in (island.key, 0)]
             for island in islands
@@ -69,7 +69,7 @@ class RacingSearch:
         progress: Progress,
     ) -> Population:
         """Every island begins again from the parents, on the ring that it had reached."""
-        earlier = self._renewed([Island.from_json(v) for v in population.memory.get("islands", [])])
+        earlier = self._renewed_islands(population)
         islands = [
             replace(Island.empty(old.key), age=old.age or 1, rung=old.rung) for old in earlier
         ]
@@ -85,8 +85,9 @@ class RacingSearch:
         memory = {"islands": population.memory.get("islands", [])}
         return Population(population.number, everyone, population.evaluations + 1, memory)
 
-    def _renewed(self, islands: list[Island]) -> list[Island]:
+    def _renewed_islands(self, population: Population) -> list[Island]:
         """One of the worse half that has long set no record makes way for a new one."""
+        islands = [Island.from_json(each) for each in population.memory.get("islands", [])]
         count = min(MOST_ISLANDS, max(1, self.settings.population // ISLAND_SIZE))
         first_key = 1 + max((island.key for island in islands), default=0)
         ranked = sorted(islands, key=lambda island: -island.record)
