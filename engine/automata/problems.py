@@ -240,6 +240,11 @@ class Problem(Settings):
     def state_values(self) -> NDArray[np.float64]:
         return self.wiring.state_values(self.state_count, self.has_walls)
 
+    def asks_rule(self, neighbours: NDArray[Any]) -> NDArray[np.bool_]:
+        """For (neighbourhoods, neighbours) states: whether the rule decides, and not quiescence."""
+        sees_life = (neighbours % self.state_count).any(axis=1)  # a wall counts as state 0
+        return np.asarray(sees_life | (not self.is_quiescent))
+
     def check(self, genome: Genome) -> None:
         """Raise `UserError` if it does not fit."""
         _refuse_chemicals(genome)

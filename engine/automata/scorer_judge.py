@@ -138,9 +138,7 @@ class ScorerJudge(RuleJudge):
     def _open_entries(self, rule: Rule) -> NDArray[np.int64]:
         """Those that it has used, and that quiescence does not fix."""
         entries = np.flatnonzero(rule.table != UNKNOWN)
-        if self.problem.is_quiescent:
-            entries = entries[(self._states_in(entries) % len(self.outputs)).any(axis=1)]
-        return entries
+        return entries[self.problem.asks_rule(self._states_in(entries))]
 
     def _states_in(self, entries: NDArray[np.int64]) -> NDArray[np.int64]:
         return np.transpose(np.unravel_index(entries, [len(self._values)] * len(self.inputs)))

@@ -71,12 +71,8 @@ class _Rule:
         self._problem, self._network, self._progress = problem, compile_genome(genome), progress
         self._offsets = problem.wiring.offsets(problem.dimensions)
         self.sample = sample_of(problem, MOST_TRIED)
-        self.is_asked = self._is_asked(self.sample.neighbours)
+        self.is_asked = problem.asks_rule(self.sample.neighbours)
         self.table = self._next(self.sample.neighbours)
-
-    def _is_asked(self, neighbours: Cells) -> NDArray[np.bool_]:
-        is_alive = (neighbours % self._problem.state_count).any(axis=1)
-        return np.asarray(is_alive | (not self._problem.is_quiescent))
 
     def _next(self, neighbours: Cells, others: NDArray[np.float64] | None = None) -> Cells:
         """`others` are the position inputs, if not the sample's."""
@@ -84,7 +80,8 @@ class _Rule:
         if others is None:
             others = self.sample.inputs[: len(neighbours), len(self._offsets) :]
         inputs = np.hstack([self._problem.state_values[neighbours], others])
-        return decisions(self._network, np.ascontiguousarray(inputs)) * self._is_asked(neighbours)
+        states = decisions(self._network, np.ascontiguousarray(inputs))
+        return states * self._problem.asks_rule(neighbours)
 
     def additivity(self, usage: Usage) -> str:
         """If it adds at all, a lone cell of state 1 shows what each neighbour is multiplied by."""

@@ -50,7 +50,7 @@ class Reasons:
         states, slots = self._at(np.array([cell]))
         first = len(self._genome.inputs)
         outputs = slots[0, first : first + len(self._genome.outputs)]
-        is_still = self._problem.is_quiescent and not (states % len(outputs)).any()
+        is_still = not self._problem.asks_rule(states)[0]
         return Decision(
             dict(zip(self._offsets, states[0].tolist(), strict=True)), outputs, is_still
         )

@@ -58,8 +58,7 @@ def usage_of(development: Development, progress: Progress) -> Usage:
         box = development.box_up_to(step + 1) if not problem.wraps else ()
         columns = [*neighbours_of(frames[step][box], problem), frames[step + 1][box]]
         rows = np.stack(columns, axis=-1).reshape(-1, len(columns))
-        if problem.is_quiescent:
-            rows = rows[(rows[:, :-1] % problem.state_count).any(axis=1)]
+        rows = rows[problem.asks_rule(rows[:, :-1])]
         keys, first, counts = np.unique(
             rows @ _MIXERS[: len(columns)], return_index=True, return_counts=True
         )
