@@ -1,6 +1,7 @@
 """The one way to compile a numba kernel: GIL-free, silent on overflow, and cached on disk."""
 
 import inspect
+import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -10,22 +11,23 @@ from typing import Any, cast
 import numba
 import numpy as np
 
-from engine.kernel_cache import cache_folder
+from engine.compiling.cache import cache_folder
+from engine.compiling.dispatch import Kernel
 
 _choosing_cache = threading.Lock()
 
 
 def _compile[Function: Callable[..., Any]](
-    function: Function, source: str = "", **options: Any
+    function: Function, home: str = "", **options: Any
 ) -> Function:
     # Left unset, a kernel takes the fast-math of whichever caller is compiled first.
-    options.setdefault("fastmath", False)
+    options = {"fastmath": False, "error_model": "numpy"} | options
+    source = inspect.getfile(sys.modules[home] if home else function)
     with _choosing_cache:
         usual = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(cache_folder(Path(source or inspect.getfile(function))))
+        numba.config.CACHE_DIR = str(cache_folder(Path(source)))
         try:
-            compiler = numba.njit(nogil=True, cache=True, error_model="numpy", **options)
-            return cast(Function, compiler(function))
+            return cast(Function, Kernel(function, home or function.__module__, options))
         finally:
             numba.config.CACHE_DIR = usual
 
@@ -53,10 +55,10 @@ def specialised[Function: Callable[..., Any]](
     It is cached with the first of them. numba cannot cache a kernel that is passed others.
     """
     scope = {**template.__globals__, **kernels}
-    source = inspect.getfile(inspect.unwrap(next(iter(kernels.values()))))
+    home = next(iter(kernels.values())).__module__
     function = FunctionType(template.__code__, scope)
-    function.__qualname__ = f"{template.__name__}_for_{Path(source).stem}"
-    return _compile(cast(Function, function), source)
+    function.__qualname__ = f"{template.__name__}_for_{home.rpartition('.')[2]}"
+    return _compile(cast(Function, function), home)
 
 
 signed = cast(Callable[[Any], int], np.int64)

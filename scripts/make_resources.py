@@ -8,9 +8,10 @@ from PIL import Image
 from engine.automata.chemistry.films import film_of
 from engine.automata.chemistry.life import Life
 from engine.automata.chemistry.trial import GROWN_AT
+from engine.automata.development import develop
 from engine.automata.patterns import SPRITES, centred
-from engine.automata.problems import PAPER_PROBLEMS, problem_named
-from engine.cppn.genome_file import to_document
+from engine.automata.problems import COMPUTING_PROBLEMS, PAPER_PROBLEMS, problem_named
+from engine.cppn.genome_file import from_document, to_document
 from engine.progress import unwatched
 from engine.projects import examples
 from engine.projects.limits import Limits, evolve
@@ -61,27 +62,52 @@ def draw_starters():
     for name in LINEAGES:
         with examples.bred_example(name, unwatched) as run:
             workspace, genome = nursery_of(run.prepare()).workspace, run.head.individuals[0].genome
-        Image.fromarray(pictured(workspace, genome, 128, SEED_BLUE)).save(
+        Image.fromarray(pictured(workspace, genome, 256, SEED_BLUE)).save(
             pictures / f"{name}-bred.png"
         )
 
 
-def film_sprites():
-    """Square frames of states, one below another, that rest while the sprite is whole."""
-    for name in SPRITES:
-        problem = problem_named(f"{name}-regeneration")
-        with Run.start(GrowRecipe(seed=1, problem=problem)) as run:
-            evolve(run, Limits(seconds=120))
-            film = film_of(Life.begun(run.head.champion.genome, problem), None)
-        rests = {GROWN_AT - 1: 20, GROWN_AT: 5, max(film): 30}
-        frames = [
-            frame[1:-1, 1:-1] for step, frame in film.items() for _ in range(rests.get(step, 1))
-        ]
-        sheet = np.vstack([centred(frame, (18, 18)) for frame in frames])
-        Image.fromarray(sheet).save(FOLDER / "pictures" / f"{name}-film.png", optimize=True)
+def solution_of(problem):
+    with Run.start(GrowRecipe(seed=1, problem=problem)) as run:
+        evolve(run, Limits(seconds=120 if problem.learns else 10))
+        return run.head.champion.genome
+
+
+def healing_frames(problem):
+    """They rest while the sprite is whole."""
+    film = film_of(Life.begun(solution_of(problem), problem), None)
+    rests = {GROWN_AT - 1: 20, GROWN_AT: 5, max(film): 30}
+    frames = [centred(frame[1:-1, 1:-1], (18, 18)) for frame in film.values()]
+    return np.repeat(frames, [rests.get(step, 1) for step in film], axis=0)
+
+
+def growing_frames(problem):
+    grown = develop(from_document(examples.catalogue()["solved"][problem.name]), problem)
+    frames = grown.frames[: grown.best_step + 1, *grown.box_up_to(grown.best_step)]
+    return np.repeat(frames, [3] * grown.best_step + [20], axis=0)
+
+
+def diagram_frames(problem):
+    """Of a start that it gets right, if there is one."""
+    genome, starts = solution_of(problem), problem.starts(np.random.default_rng(0))[:20]
+    grown = (develop(genome, problem, start=start) for start in starts)
+    diagram = max(grown, key=lambda each: (each.fitness, each.portrait.size)).portrait
+    rows, ends = np.arange(len(diagram))[:, None], np.linspace(1, len(diagram), 24)
+    return np.repeat([diagram * (rows < end) for end in ends], [1] * 23 + [20], axis=0)
+
+
+def make_films():
+    """Square frames of states, one below another."""
+    names = [*(f"{name}-regeneration" for name in SPRITES), *PAPER_PROBLEMS, *COMPUTING_PROBLEMS]
+    for name in names:
+        problem = problem_named(name)
+        filming = diagram_frames if name in COMPUTING_PROBLEMS else growing_frames
+        frames = (healing_frames if problem.learns else filming)(problem)
+        sheet = np.vstack([centred(frame, [max(frame.shape)] * 2) for frame in frames])
+        Image.fromarray(sheet).save(FOLDER / "films" / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
     solve_examples()
     draw_starters()
-    film_sprites()
+    make_films()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.automata.kernels.plane import colony_of, plane_of, step_plane
+from engine.automata.kernels.plane import colony_from, plane_of, step_plane
 from engine.automata.kernels.rule import Rule, new_rule
 from engine.automata.kernels.torus import run_torus, torus_of
 from engine.automata.patterns import Cells
@@ -57,7 +57,7 @@ class PlaneGrid:
         self.table_size = self._plane.table_size
 
     def frames(self, rule: Rule, cells: Cells) -> Iterator[Frame]:
-        colony = colony_of(cells.flatten(), cells.shape[0], cells.shape[1], 0, 0)
+        colony = colony_from(cells)
         while True:
             yield Frame(colony.cells, (colony.top, colony.left))
             colony = step_plane(rule, self._plane, colony)

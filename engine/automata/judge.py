@@ -25,17 +25,21 @@ from engine.automata.problems import Problem
 from engine.cppn.genome import Genome
 from engine.cppn.network import Network, batch_of, compile_genome, written_back
 from engine.cppn.patching import PATCH_SHARPNESS
+from engine.cppn.teaching import taught
 from engine.evolution.judge import Effort, Judged
 from engine.progress import Progress, stage, unwatched
 from engine.threads import spread
 
 REWARD_WEIGHT = 0.05
 _JOB_NANOSECONDS, _LONGEST_CLIMB, _PYTHON_STEP = 4e6, 2e8, 1e4
+_SMALL_TABLE, _QUICK_NANOSECONDS = 32, 1e5
 _SKETCH_SIDE, _EARLY_STEP = 6, 16
 
 
 class RuleJudge:
     """What does not depend on how a task is scored."""
+
+    can_scout = has_small_table = False
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.inputs, self.outputs = problem, problem.inputs, problem.outputs
@@ -62,6 +66,14 @@ class RuleJudge:
     def can_climb(self, genome: Genome) -> bool:
         return all(node.response <= PATCH_SHARPNESS / 2 for node in genome.nodes)
 
+    def scout(self, genome: Genome, effort: Effort, seed: int) -> Judged:
+        raise NotImplementedError
+
+    def anneal_table(
+        self, genome: Genome, effort: Effort, most_hidden: int, seed: int, progress: Progress
+    ) -> Judged:
+        raise NotImplementedError
+
     def _judged(self, genome: Genome, fitness: float, reward: float) -> Judged:
         rewards = self.problem.rewards
         if not rewards.count:
@@ -87,6 +99,10 @@ class AutomatonJudge(RuleJudge):
         )
         self.cost = compiled.cost if compiled else plain_cost
         self.can_patch = bool(compiled and compiled.patch)
+        self.can_scout = bool(compiled and compiled.rehearsal)
+        self.has_small_table = bool(compiled and compiled.anneal) and (
+            0 < self._terms.table_size <= _SMALL_TABLE and self.cost < _QUICK_NANOSECONDS
+        )
 
     def with_starts(self, seed: int) -> AutomatonJudge:
         twin = copy.copy(self)
@@ -159,6 +175,38 @@ class AutomatonJudge(RuleJudge):
         tuned = tuned.pruned() if self.is_solved(fitness) else tuned
         return self._judged(tuned, fitness, reward)._replace(evaluations=evaluations)
 
+    def scout(self, genome: Genome, effort: Effort, seed: int) -> Judged:
+        compiled, network = self._compiled, compile_genome(genome)
+        assert compiled and compiled.rehearsal
+        repertoire = repertoire_of(effort)._replace(spaces_biases=True)
+        draws = int(effort.nanoseconds / compiled.screening_cost)
+        fitness, developments = compiled.prospect(
+            network, compiled.rehearsal, repertoire, seed, draws, True
+        )
+        return Judged(written_back(genome, network).pruned(), fitness, None, developments)
+
+    def anneal_table(
+        self, genome: Genome, effort: Effort, most_hidden: int, seed: int, progress: Progress
+    ) -> Judged:
+        compiled, rng, states = self._compiled, np.random.default_rng(seed), len(self.outputs)
+        assert compiled and compiled.anneal
+        rule = rule_on(self._grid, genome, self.problem)
+        rule.table[0], rule.table[1:] = 0, rng.integers(states, size=len(rule.table) - 1)
+        best, steps = rule.table.copy(), int(effort.nanoseconds / self.cost)
+        record, developments, at_once = -1.0, 0, int(_JOB_NANOSECONDS / self.cost)
+        for call in range(0, steps, at_once):
+            progress(0.0)
+            record, done = compiled.anneal(
+                rule, best, record, compiled.arena, seed + call, at_once, effort.heat
+            )
+            developments += done
+            if self.is_solved(record):
+                break
+        cases = np.indices([states] * len(self.inputs)).reshape(len(self.inputs), -1).T
+        inputs = self.problem.state_values[cases[1:]]
+        pupil = taught(genome, inputs, best[1:], effort.functions, most_hidden, rng, progress)
+        return self.judge([pupil], progress)[0]._replace(evaluations=developments + 1)
+
     def patch(self, genome: Genome, seed: int, progress: Progress) -> Judged:
         compiled = self._compiled
         assert compiled and compiled.patch
@@ -178,7 +226,7 @@ class AutomatonJudge(RuleJudge):
             draws = min(effort.nanoseconds / screening, most)
         return compiled.prospect(
             network, compiled.arena, repertoire_of(effort), seed, max(1, int(draws)), is_brief
-        )
+        )[1]
 
     def _worst_cost(self, genomes: Sequence[Genome]) -> float:
         """For the largest of them, if it meets a new neighbourhood whenever it can."""

@@ -37,10 +37,12 @@ def taught(
     hidden = [name for name in _FOR_HIDDEN if name in functions] or functions
     outputs = genome.nodes[: len(genome.outputs)]
     genome = genome.with_genes([node._replace(activation=plainest) for node in outputs])
+    inputs = np.ascontiguousarray(inputs)
+    spread = np.array([inputs.mean(), max(inputs.var(), 0.01)])
     while True:
         progress(0.0)
         network = compile_genome(genome)
-        is_learnt = not _teach(network, inputs, wanted, _SWEEPS)
+        is_learnt = not _teach(network, inputs, spread, wanted, np.arange(len(inputs)))
         genome = written_back(genome, network)
         room = min(_NODES_AT_A_TIME, most_hidden - genome.hidden_count)
         if is_learnt or room <= 0:
@@ -94,14 +96,19 @@ def _move(network: Network, slots: Numbers, pulls: Numbers, gain: float, spread:
 
 
 @kernel
-def _teach(network: Network, inputs: Numbers, wanted: NDArray[np.uint8], sweeps: int) -> int:
-    """In place, for `inputs` of shape (samples, inputs). It returns how many its last sweep
-    corrected, so at 0 all are right."""
+def _teach(
+    network: Network,
+    inputs: Numbers,
+    spread: Numbers,
+    wanted: NDArray[np.uint8],
+    order: NDArray[np.int64],
+) -> int:
+    """In place, for `inputs` of shape (samples, inputs), in an `order` that it shuffles. It returns
+    how many its last sweep corrected, so at 0 all are right."""
     slots, pulls = np.zeros(network.inputs + len(network.bias)), np.zeros(len(network.bias))
-    spread, corrected = np.array([inputs.mean(), max(inputs.var(), 0.01)]), 0
-    order = np.arange(len(inputs))
+    corrected = 0
     np.random.seed(0)
-    for _ in range(sweeps):
+    for _ in range(_SWEEPS):
         corrected = 0
         for turn in range(len(order)):
             other = np.random.randint(turn, len(order))

@@ -13,12 +13,13 @@ from engine.evolution.keepers import Keeper, Pool
 from engine.evolution.mutation import Breeder
 from engine.evolution.population import UNFINISHED, Individual, Population
 from engine.evolution.proposers import Proposal, Proposer
+from engine.evolution.scouts import Scouts
 from engine.evolution.search import Interrupted, check_room_for_children, random_stream
 from engine.evolution.settings import Rates
 from engine.progress import Cancelled, Progress, stage, unwatched
 from engine.threads import spread
 
-_LITTER, _LITTER_NANOSECONDS = 20, 1e8
+_LITTER, _LITTER_NANOSECONDS, _FOUNDERS_NANOSECONDS = 20, 1e8, 1e9
 
 
 class Found(dict[int, Individual]):
@@ -42,24 +43,20 @@ class AutomaticSearch:
     keepers: Sequence[Keeper]
     refines: bool = False
     """Whether proposals are refined one by one, or only judged."""
+    scouts: Scouts | None = None
 
     def advance(self, population: Population, rng: random.Random, progress: Progress) -> Population:
         pool, breeder = self._pool_and_breeder(population, rng)
-        for keeper in self.keepers if population.individuals else ():
-            pool = keeper.select(pool)
-        wanted = [proposer.wanted(pool) for proposer in self.proposers]
-        spare = self.size - sum(filter(None, wanted))
-        proposals = chain.from_iterable(
-            proposer.propose(pool, spare if count is None else count, breeder, rng)
-            for proposer, count in zip(self.proposers, wanted, strict=True)
-        )
         found = Found()
         try:
-            if self.refines:
-                _refine_each(pool.judge, proposals, rng, found, progress)
+            if self._is_solved_by_scouts(pool, breeder, rng, found, progress):
+                bred = self._round_solution(pool, breeder, found, progress)
             else:
-                _judge_in_litters(pool.judge, proposals, self.size, found, progress)
-            return self._kept(pool, _gathered(population, found, breeder), rng, progress)
+                for keeper in self.keepers if population.individuals else ():
+                    pool = keeper.select(pool)
+                self._fill(pool, breeder, rng, found, progress)
+                bred = _gathered(population, found, breeder)
+            return self._kept(pool, bred, rng, progress)
         except Cancelled as reason:
             raise Interrupted(self._unfinished(population, found, breeder), reason) from None
 
@@ -94,6 +91,42 @@ class AutomaticSearch:
         return self._kept(
             pool, _joined(population, _gathered(population, found, breeder)), rng, progress
         )
+
+    def _fill(
+        self, pool: Pool, breeder: Breeder, rng: random.Random, found: Found, progress: Progress
+    ) -> None:
+        wanted = [proposer.wanted(pool) for proposer in self.proposers]
+        spare = self.size - sum(filter(None, wanted))
+        proposals = chain.from_iterable(
+            proposer.propose(pool, spare if count is None else count, breeder, rng)
+            for proposer, count in zip(self.proposers, wanted, strict=True)
+        )
+        if self.refines:
+            _refine_each(pool.judge, proposals, rng, found, progress)
+        else:
+            _judge_in_litters(pool.judge, proposals, self.size, found, progress)
+
+    def _is_solved_by_scouts(
+        self, pool: Pool, breeder: Breeder, rng: random.Random, found: Found, progress: Progress
+    ) -> bool:
+        if self.scouts:
+            solution, evaluations = self.scouts.explore(pool, breeder, rng, progress)
+            found.evaluations.append(evaluations)
+            if solution:
+                found.enter(-1, Individual.bred(solution.genome), solution._replace(evaluations=0))
+        return bool(found)
+
+    def _round_solution(
+        self, pool: Pool, breeder: Breeder, found: Found, progress: Progress
+    ) -> Population:
+        """It joins the last generation, or else as many founders as are quick to score."""
+        before, judge = pool.population, pool.judge
+        if before.individuals:
+            return _joined(before, _gathered(before, found, breeder))
+        count = min(self.size - 1, max(1, int(_FOUNDERS_NANOSECONDS / judge.cost)))
+        founders = (Individual.bred(breeder.founder(judge.first_inputs)) for _ in range(count))
+        _judge_in_litters(judge, map(Proposal, founders), count, found, progress)
+        return _gathered(before, found, breeder)
 
     def _pool_and_breeder(self, population: Population, rng: random.Random) -> tuple[Pool, Breeder]:
         judge = self.judge

@@ -60,6 +60,12 @@ class Judge(Protocol):
     @property
     def can_patch(self) -> bool: ...
 
+    @property
+    def can_scout(self) -> bool: ...
+
+    @property
+    def has_small_table(self) -> bool: ...
+
     def with_starts(self, seed: int) -> Judge:
         """The judge of one generation, all of whose genomes meet the same starts."""
 
@@ -77,6 +83,14 @@ class Judge(Protocol):
 
     def climb(self, genome: Genome, effort: Effort, seed: int, progress: Progress) -> Judged:
         """With better numbers and functions, and the same structure."""
+
+    def scout(self, genome: Genome, effort: Effort, seed: int) -> Judged:
+        """The best of many random draws of its numbers, with its fitness at a small rehearsal."""
+
+    def anneal_table(
+        self, genome: Genome, effort: Effort, most_hidden: int, seed: int, progress: Progress
+    ) -> Judged:
+        """Taught the best table that annealing finds, with the nodes that this takes."""
 
     def patch(self, genome: Genome, seed: int, progress: Progress) -> Judged:
         """With a few entries of its table changed, and the nodes that this takes."""

@@ -44,6 +44,10 @@ class Pool:
     def ranked(self) -> list[Individual]:
         return sorted(self.population.individuals, key=lambda each: each.standing, reverse=True)
 
+    @property
+    def is_solved(self) -> bool:
+        return bool(self.ranked) and self.judge.is_solved(self.ranked[0].standing[0])
+
 
 class Keeper(Protocol):
     def select(self, pool: Pool) -> Pool:

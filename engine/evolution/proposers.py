@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple, Protocol
 
 from engine.cppn.genome import Genome, Link, Node
-from engine.evolution.judge import Effort, Judged
+from engine.evolution.judge import Effort, Judge, Judged
 from engine.evolution.keepers import Pool
 from engine.evolution.mutation import Breeder
 from engine.evolution.population import Individual
@@ -115,10 +115,7 @@ class Newcomers:
     def propose(
         self, pool: Pool, count: int, breeder: Breeder, rng: random.Random
     ) -> Iterator[Proposal]:
-        judge, outputs = pool.judge, range(len(pool.judge.outputs))
-        links = [Link(source, output, 0.0) for source in judge.first_inputs for output in outputs]
-        nodes = [Node(output, "identity", 0.0, breeder.rates.response) for output in outputs]
-        blank = Genome.of(judge.inputs, judge.outputs, nodes, links)
+        blank = blank_genome(pool.judge, breeder)
         for _ in range(count):
             genome = blank
             for _ in range(min(rng.choice(NEWCOMER_HIDDEN), breeder.rates.room_for_nodes)):
@@ -136,9 +133,7 @@ class TablePatches:
     from_generation: int
 
     def wanted(self, pool: Pool) -> int:
-        is_stuck = pool.population.number >= self.from_generation and not pool.judge.is_solved(
-            pool.ranked[0].standing[0]
-        )
+        is_stuck = pool.population.number >= self.from_generation and not pool.is_solved
         return self.places if is_stuck and pool.judge.can_patch and _best_climbers(pool, 1) else 0
 
     def propose(
@@ -153,6 +148,34 @@ class TablePatches:
 
         for parent in rng.choices(_best_climbers(pool, self.among), k=count) if count else ():
             yield Proposal(parent.living_on(), partial(patch, parent))
+
+
+@dataclass(frozen=True)
+class Tables:
+    """Where a rule has few cases, its table is annealed, and a network is taught the best one."""
+
+    places: int
+    effort: Effort
+
+    def wanted(self, pool: Pool) -> int:
+        is_stuck = pool.population.individuals and not pool.is_solved
+        return self.places if is_stuck and pool.judge.has_small_table else 0
+
+    def propose(
+        self, pool: Pool, count: int, breeder: Breeder, rng: random.Random
+    ) -> Iterator[Proposal]:
+        blank, room = blank_genome(pool.judge, breeder), breeder.rates.room_for_nodes
+        for _ in range(count):
+            anneal = partial(pool.judge.anneal_table, blank, self.effort, room)
+            yield Proposal(Individual.bred(blank), anneal)
+
+
+def blank_genome(judge: Judge, breeder: Breeder) -> Genome:
+    """Fully linked, with no hidden nodes and no weights."""
+    outputs = range(len(judge.outputs))
+    links = [Link(source, output, 0.0) for source in judge.first_inputs for output in outputs]
+    nodes = [Node(output, "identity", 0.0, breeder.rates.response) for output in outputs]
+    return Genome.of(judge.inputs, judge.outputs, nodes, links)
 
 
 def _best_climbers(pool: Pool, count: int) -> list[Individual]:

@@ -177,6 +177,18 @@ class FastParts(Settings):
         description="A newcomer often ignores inputs, has equal weights, or has one function "
         "for all outputs.",
     )
+    scouts: bool = Field(
+        True,
+        title="Scouts",
+        description="For replication: newcomers first try a small pattern, and one that copies it "
+        "is tried on the real one before anything else is scored.",
+    )
+    tables: bool = Field(
+        True,
+        title="Annealed tables",
+        description="For morphogenesis with two states: the rule's 32 cases are annealed, and a "
+        "network is taught the result.",
+    )
     patches: bool = Field(
         True,
         title="Table patches",
@@ -215,7 +227,7 @@ SECTIONS: dict[str, type[Settings]] = {
 }
 UNUSED_IN_RACING = (
     "elitism", "novelty", "species_threshold", "disjoint_coefficient", "weight_coefficient",
-    "climbs", "patches", "climb_share", "newcomer_share", "patch_after",
+    "climbs", "scouts", "tables", "patches", "climb_share", "newcomer_share", "patch_after",
 )  # fmt: skip
 FAST_DEFAULTS = {"add_node": 0.1, "delete_node": 0.15, "number": 0.1, "most_hidden": 16}
 """The fast search's defaults, where they are not the paper's."""
@@ -255,3 +267,17 @@ class SearchSettings(FastParts, Rates, Species, Selection):
         """Each method is a default in its own right."""
         unused = FastParts.model_fields if self.method == "paper" else ()
         return super().differences("method", *unused, *ignored)
+
+
+AS_IN_FORMAT_1 = {"scouts": False, "tables": False}
+"""Its searches had neither, and its generations replay only without them."""
+
+
+def _migrated(stored: object) -> object:
+    in_format_1 = {"method", "population", "species_threshold", "stagnation", "novelty"}
+    is_old = isinstance(stored, dict) and stored.keys() == in_format_1
+    return stored | AS_IN_FORMAT_1 if isinstance(stored, dict) and is_old else stored
+
+
+StoredSearch = Annotated[SearchSettings, BeforeValidator(_migrated)]
+"""For a field of settings that are read back from a file."""

@@ -19,10 +19,13 @@ def catalogue() -> dict[str, dict[str, Any]]:
     return dict(json.loads((FOLDER / "examples.json").read_text(encoding="utf-8")))
 
 
+def solved_recipe(name: str) -> GrowRecipe:
+    return GrowRecipe(seed=1, problem=problem_named(name), search=SearchSettings(method="paper"))
+
+
 def solved_example(name: str, progress: Progress) -> Run:
     """A first generation with a solution put into it."""
-    recipe = GrowRecipe(seed=1, problem=problem_named(name), search=SearchSettings(method="paper"))
-    run = Run.start(recipe, progress=progress)
+    run = Run.start(solved_recipe(name), progress=progress)
     run.admit(from_document(catalogue()["solved"][name]))
     return run
 

@@ -13,6 +13,7 @@ from engine.errors import UserError
 from engine.files import Unwritable, check_writable, is_stream, real, replacing, stamp_of
 from engine.locking import hold, is_held
 from engine.projects import rows
+from engine.projects.recipes import Recipe, recipe_from
 
 SUFFIX = ".cppn"
 _TROUBLES = {
@@ -102,11 +103,11 @@ def copy_into(database: sqlite3.Connection, path: Path) -> None:
         connection.backup(database)
 
 
-def kind_of(path: Path) -> str:
-    """The `kind` of a project's recipe, without reading the rest."""
+def recipe_in(path: Path) -> Recipe:
+    """Without reading the rest."""
     with explained(path), closing(_connect_to_project(path)) as connection:
         [(recipe,)] = connection.execute("SELECT value FROM meta WHERE key = 'recipe'")
-        return str(json.loads(recipe)["kind"])
+        return recipe_from(json.loads(recipe), path.name)
 
 
 def holds_the_same(path: Path, database: sqlite3.Connection) -> bool:

@@ -5,24 +5,22 @@ Searches are imported only when they are built, because numba and VTK are slow t
 
 import secrets
 from collections.abc import Mapping
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
 from pydantic import Field, model_validator
 
-from engine.automata.problems import AnyProblem, Problem, examples_of
+from engine.automata.problems import AnyProblem
 from engine.automata.rings.problem import RingProblem
 from engine.automata.tasks.free import Free
+from engine.compiling.ahead import compile_ahead, is_known, load
 from engine.errors import UserError, about
-from engine.evolution.population import Population
-from engine.evolution.search import Search, random_stream
-from engine.evolution.settings import UNUSED_IN_RACING, Method, SearchSettings
-from engine.progress import Progress, unwatched
+from engine.evolution.search import Search
+from engine.evolution.settings import UNUSED_IN_RACING, SearchSettings, StoredSearch
+from engine.progress import Progress, stage, unwatched
 from engine.settings import Settings
 from engine.shapes.settings import ExportOptions, Paint, Source, Variation
 
 if TYPE_CHECKING:
-    from engine.evolution.automatic_search import AutomaticSearch
     from engine.shapes.workspace import Workspace
 
 Assets = Mapping[str, bytes]
@@ -52,7 +50,7 @@ class GrowRecipe(_Seeded):
 
     kind: Literal["grow"] = "grow"
     problem: AnyProblem
-    search: SearchSettings = Field(default_factory=SearchSettings)
+    search: StoredSearch = Field(default_factory=SearchSettings)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -85,54 +83,40 @@ class GrowRecipe(_Seeded):
     def is_solved(self, fitness: float | None) -> bool:
         return fitness is not None and self.problem.is_solved(fitness)
 
+    @property
+    def kernel_uses(self) -> tuple[str, ...]:
+        """What `compile_ahead` calls the kernels of its search."""
+        use = f"{self.problem.goal} {'racing' if self.races else self.search.method}"
+        uses = (use if is_known(use) else f"own {self.search.method}",)
+        return (*uses, f"{self.problem.goal} shown") if self.search.novelty else uses
+
+    @property
+    def shown_kernel_uses(self) -> tuple[str, ...]:
+        """With those that draw and explain its rules."""
+        return *self.kernel_uses, f"{self.problem.goal} shown"
+
     def build_search(self, assets: Assets, progress: Progress) -> Search:
-        from engine.automata.nursery import AutomatonNursery
-        from engine.evolution.gallery_search import GallerySearch
-        from engine.evolution.learning_search import LearningSearch
+        load(self.kernel_uses, progress)
+        problem = self.problem
+        if isinstance(problem, Free):
+            from engine.automata.nursery import AutomatonNursery
+            from engine.evolution.gallery_search import GallerySearch
 
-        if isinstance(self.problem, Free):
-            return GallerySearch(AutomatonNursery(self.problem))
-        if self.problem.learns:
-            _load_learning_kernels(type(self.problem))
-            return LearningSearch(self.problem.tutor())
+            return GallerySearch(AutomatonNursery(problem))
+        if problem.learns:
+            from engine.evolution.learning_search import LearningSearch
+
+            return LearningSearch(problem.tutor())
         if self.races:
-            return _racing_search(cast(RingProblem, self.problem), self.search)
-        _load_kernels(type(self.problem), self.search.method, self.search.novelty)
-        return _search_for(self.problem, self.search)
+            from engine.automata.rings.racing import RacingSearch
 
+            return RacingSearch(cast(RingProblem, problem), self.search)
+        from engine.automata.judge import AutomatonJudge
+        from engine.automata.scorer_judge import ScorerJudge
+        from engine.evolution.methods import METHODS
 
-def _search_for(problem: Problem, settings: SearchSettings) -> AutomaticSearch:
-    from engine.automata.judge import AutomatonJudge
-    from engine.automata.scorer_judge import ScorerJudge
-    from engine.evolution.methods import METHODS
-
-    judge = (ScorerJudge if problem.scores_whole_runs else AutomatonJudge)(problem)
-    return METHODS[settings.method](judge, settings)
-
-
-def _racing_search(problem: RingProblem, settings: SearchSettings) -> Search:
-    from engine.automata.rings.racing import RacingSearch, load_kernels
-
-    load_kernels(type(problem))
-    return RacingSearch(problem, settings)
-
-
-@cache
-def _load_kernels(task: type[Problem], method: Method, novelty: bool) -> None:
-    """On a small problem, as this cannot be stopped and counts toward no time limit."""
-    settings = SearchSettings(method=method, population=4, novelty=novelty)
-    search = _search_for(examples_of(task)[0], settings)
-    champion = search.advance(Population(), random_stream(), unwatched).champion
-    if search.refines and not task.scores_whole_runs and search.judge.can_patch:
-        search.judge.patch(champion.genome, 0, unwatched)
-
-
-@cache
-def _load_learning_kernels(task: type[Problem]) -> None:
-    from engine.cppn.grafting import blank
-
-    tutor = examples_of(task)[0].tutor()
-    tutor.lesson(blank(tutor.inputs, tutor.outputs), None, 1, 0, unwatched).step()
+        judge = (ScorerJudge if problem.scores_whole_runs else AutomatonJudge)(problem)
+        return METHODS[self.search.method](judge, self.search)
 
 
 class BreedRecipe(_Seeded):
@@ -157,6 +141,16 @@ class BreedRecipe(_Seeded):
         """The mirror, the axes and the unit follow the object, so they have no one default."""
         return self.variation.differences("mirror") + self.source.differences("up", "turn", "unit")
 
+    @property
+    def kernel_uses(self) -> tuple[str, ...]:
+        """What `compile_ahead` calls the kernels of its first gallery."""
+        is_sculpted = self.source.encoding == "sculpt" and self.title != Source().name
+        return ("sculpt" if is_sculpted else "voxels",)
+
+    @property
+    def shown_kernel_uses(self) -> tuple[str, ...]:
+        return self.kernel_uses
+
     def workspace(self, assets: Assets, progress: Progress = unwatched) -> Workspace:
         """What turns its genomes into solids. It is quick while another of this seed is in use."""
         from engine.shapes.seed import seed_from_assets
@@ -170,6 +164,7 @@ class BreedRecipe(_Seeded):
         from engine.evolution.gallery_search import GallerySearch
         from engine.shapes.nursery import ShapeNursery
 
+        compile_ahead(self.kernel_uses, stage(progress, 0, 0))
         return GallerySearch(ShapeNursery(self.workspace(assets, progress)))
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from engine.cppn.genome_file import from_document
 from engine.errors import UserError, about
+from engine.evolution.settings import AS_IN_FORMAT_1
 from engine.files import read_limited, replacing, unused_name
 from engine.progress import Progress
 from engine.studies.plan import Plan, Result, Trial
@@ -36,6 +37,13 @@ def holds_other_files(folder: Path) -> bool:
         return False
     names = {entry.name for entry in folder.glob("[!.]*")}
     return bool(names) and not (names <= {PLAN_FILE, "runs"} and not any(folder.glob("runs/*")))
+
+
+def as_begun(folder: Path, plan: Plan) -> Plan:
+    """A study that was begun with the search of format 1 goes on with it."""
+    earlier, older = _earlier_plan(folder), plan.search.changed(**AS_IN_FORMAT_1)
+    is_older = earlier and earlier.search == older
+    return plan.changed(search=older) if is_older else plan
 
 
 def claim(folder: Path, plan: Plan, progress: Progress) -> dict[Path, Result]:

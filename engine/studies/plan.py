@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from engine.automata.problems import AnyProblem, Problem
 from engine.cppn.genome_file import to_document
 from engine.errors import about
-from engine.evolution.settings import Method, SearchSettings
+from engine.evolution.settings import Method, SearchSettings, StoredSearch
 from engine.files import file_safe
 from engine.progress import Progress, unwatched
 from engine.projects.configuration import MOST_CONDITIONS, configured
@@ -101,7 +101,7 @@ class Plan(Settings):
         title="First seed",
         description="Runs count up from it.",
     )
-    search: SearchSettings = Field(default_factory=SearchSettings)
+    search: StoredSearch = Field(default_factory=SearchSettings)
     conditions: dict[str, dict[str, Any]] = Field({}, max_length=MOST_CONDITIONS)
     """By name, settings to lay over the search's and the problem's. The first is the baseline."""
     limits: Limits = Field(default_factory=Limits)

@@ -22,9 +22,10 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from engine.compiling.ahead import compile_ahead
 from engine.errors import UserError
-from engine.progress import Cancelled, Progress, unwatched
-from engine.studies.folder import PLAN_FILE, claim, run_file, write_plan, write_result
+from engine.progress import Cancelled, Progress, stage, unwatched
+from engine.studies.folder import PLAN_FILE, as_begun, claim, run_file, write_plan, write_result
 from engine.studies.plan import Plan, Result, Trial, run_trial
 from engine.threads import THREADS_VARIABLE, core_count
 
@@ -50,6 +51,7 @@ def run_study(
     for problem in plan.problems:
         if problem.needs_consent:
             raise UserError(f"{problem.title} is Python code, which needs your consent to run.")
+    plan = as_begun(folder, plan)
     earlier = claim(folder, plan, progress)
     trials = {run_file(folder, trial): trial for trial in plan.trials()}
     trials |= {path: result.trial for path, result in earlier.items()}
@@ -62,6 +64,9 @@ def run_study(
 
     for path, result in earlier.items():
         record(path, result)
+    if not scheduler:  # once, and not in each worker
+        uses = {use for trial in plan.trials_of(0) for use in trial.recipe.kernel_uses}
+        compile_ahead(sorted(uses), stage(progress, 0, 0))
     work, restarts = _work_on_cluster if scheduler else _work, 0
     while missing := [path for path in trials if path not in results]:
         workers = min(jobs or core_count(), len(missing), most_workers())

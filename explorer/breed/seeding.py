@@ -68,7 +68,9 @@ class Seeding:
                 self._remark_on(origin, is_picked=bool(pick))
 
         load = partial(load_source, origin, pick=pick)
-        self._begin(partial(_first_gallery, recipe, load), label, opened)
+        named = Source(name=Path(origin).stem.capitalize()) if origin else Source()
+        make = partial(_first_gallery, recipe, load)
+        self._begin(recipe.changed(source=named), make, label, opened)
 
     def start_afresh(
         self, load: Loader, label: str, then: Callable[[], object] | None = None
@@ -78,9 +80,9 @@ class Seeding:
             variation=self._setup.chosen_variation().changed(mirror=None, pull_back=0),
             printing=self._phenotype.printing.options(),
         )
-        self._begin(
-            partial(_first_gallery, recipe, load), label, then or self._owner.setFocus, is_work=True
-        )
+        source = self._phenotype.workspace.seed.source.changed(**self._setup.encoding.values())
+        make, then = partial(_first_gallery, recipe, load), then or self._owner.setFocus
+        self._begin(recipe.changed(source=source), make, label, then, is_work=True)
 
     def show_source(self) -> None:
         self._setup.show_source(self._phenotype.workspace.seed.source)

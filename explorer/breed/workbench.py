@@ -29,6 +29,7 @@ from explorer.breed.seeding import Seeding
 from explorer.breed.setup import BreedSetup
 from explorer.breed.tiles import Tiles
 from explorer.breed.trait_panel import TraitPanel
+from explorer.workbench.compiler import Compiler
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.workbench import Workbench
 from widgets.common.controls import (
@@ -74,11 +75,10 @@ def _detail_of(workspace: Workspace) -> str:
 
 
 class BreedWorkbench(Workbench):
-    kernels = "shapes"
     setup: BreedSetup
 
-    def __init__(self, banner: Banner) -> None:
-        super().__init__(banner)
+    def __init__(self, banner: Banner, compiler: Compiler) -> None:
+        super().__init__(banner, compiler)
         steering = self.steering
         self._on_show: tuple[object, ...] = ()
         self._is_drawn, self._stroke = True, 0
@@ -150,9 +150,7 @@ class BreedWorkbench(Workbench):
         )
         self.tabs.setMinimumWidth(280)
         self._right = splitter("breed-right", False, (viewer, 380), (self.tabs, 250))
-        self.setLayout(
-            column(splitter("breed", True, (self.setup, 0), (gallery, 630), (self._right, 430)))
-        )
+        self.lay_out(splitter("breed", True, (self.setup, 0), (gallery, 630), (self._right, 430)))
 
     def start_default(self) -> None:
         self.seeding.start_from("fox")
@@ -304,6 +302,7 @@ class BreedWorkbench(Workbench):
 
         def arrive(surfaces: list[Surface]) -> None:
             self._is_drawn = True
+            self.compiler.when_idle(["shapes"])
             self.gallery.show_objects(
                 [original, *individuals],
                 [None] * (original is None) + surfaces,

@@ -8,6 +8,7 @@ from typing import Annotated, cast
 import numpy as np
 from cyclopts import Parameter, validators
 
+from engine.compiling.ahead import compile_ahead
 from engine.cppn.genome import Genome
 from engine.errors import UserError, about
 from engine.evolution.gallery_search import GALLERY_SIZE
@@ -18,7 +19,16 @@ from engine.projects.run import Run
 from engine.shapes.export import Exported, check_suffix, export_object, numbered
 from engine.shapes.placing import unit_offer, up_note
 from engine.shapes.seed import Seed, assets_of
-from engine.shapes.settings import Encoding, ExportOptions, Opening, Source, Unit, Up, Variation
+from engine.shapes.settings import (
+    STARTERS,
+    Encoding,
+    ExportOptions,
+    Opening,
+    Source,
+    Unit,
+    Up,
+    Variation,
+)
 from engine.shapes.solids.mesh import Mesh
 from engine.shapes.sources import load_source
 from engine.shapes.workspace import Workspace
@@ -146,6 +156,9 @@ def breed(
     if_stopped(lambda: f"The seed was {seed}.")
     with progress_bar("Breeding") as bar:
         pick = f"object {part}" if part is not None else f"plate {plate}" * (plate is not None)
+        use = "sculpt" if mesh and encoding == "sculpt" else "voxels"
+        if mesh is None or mesh.exists() or str(mesh) in STARTERS:
+            compile_ahead([use, f"{use} export"], stage(bar, 0, 0))
         model, source = load_source(mesh, stage(bar, 0, 0), pick)
         remarks = _remarks(model, source, unit, bool(pick), height)
         if not up and up_note(source):

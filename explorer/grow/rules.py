@@ -53,7 +53,9 @@ def _start_for(grow: GrowWorkbench, genome: Genome, home: Problem | None) -> Non
             guess = grow.recipe.title
             grow.banner.say(f"The file does not say what the rule is for, so this tries {guess}.")
 
-    grow.begin(start, "Trying the genome", started)
+    grow.begin(
+        GrowRecipe(problem=home) if home else grow.recipe, start, "Trying the genome", started
+    )
 
 
 def _likeliest_home(genome: Genome) -> Problem:

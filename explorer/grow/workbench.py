@@ -32,20 +32,20 @@ from explorer.grow.setup.panel import GrowSetup
 from explorer.grow.setup.search_dialog import SearchDialog
 from explorer.grow.setup.task_files import TaskFiles
 from explorer.workbench import dialogs
+from explorer.workbench.compiler import Compiler
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.workbench import Workbench
-from widgets.common.controls import Banner, Caption, action, column, tool_button
+from widgets.common.controls import Banner, Caption, action, tool_button
 from widgets.common.curves import RunCurves
 
 _PANEL_MILLISECONDS = 55
 
 
 class GrowWorkbench(Workbench):
-    kernels = "automata"
     setup: GrowSetup
 
-    def __init__(self, banner: Banner) -> None:
-        super().__init__(banner)
+    def __init__(self, banner: Banner, compiler: Compiler) -> None:
+        super().__init__(banner, compiler)
         self.setup, self.curves = GrowSetup(), RunCurves()
         self.phenotype = GrowPhenotype(self, self.views, self.network.editor)
         self.population = PopulationPanel(self.thumbnails, self.background)
@@ -163,7 +163,7 @@ class GrowWorkbench(Workbench):
             (self.curves, self.family),
         )
         self.tabs, self.rule_tabs = layout.history_tabs, layout.rule_tabs
-        self.setLayout(column(layout.whole))
+        self.lay_out(layout.whole)
 
     @property
     def recipe(self) -> GrowRecipe:
@@ -191,7 +191,11 @@ class GrowWorkbench(Workbench):
 
         is_work = bool(own or recipe.differences()) or not self.setup.fresh_seed.isChecked()
         self.begin(
-            lambda progress: Run.start(recipe, progress=progress), "Preparing", started, is_work
+            recipe,
+            lambda progress: Run.start(recipe, progress=progress),
+            "Preparing",
+            started,
+            is_work,
         )
 
     def start_problem(self, problem: Problem) -> None:

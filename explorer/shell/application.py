@@ -15,7 +15,6 @@ from PySide6.QtWidgets import QApplication
 from engine.errors import UserError, describe
 from explorer.commands.stopping import stop_signals
 from explorer.shell.main_window import TITLE, MainWindow
-from explorer.workbench.compiler import start_compiling, stop_compiling
 from explorer.workbench.places import preferences
 from resources import FOLDER
 from widgets.common.opengl import surface_format
@@ -33,7 +32,6 @@ def run_application(file: Path | None, no_display: str) -> int:
         signal.signal(number, lambda number, frame: QTimer.singleShot(0, window.quit_unasked))
 
     def begin() -> None:
-        start_compiling()
         if file:
             window.open(file)
         else:
@@ -42,7 +40,6 @@ def run_application(file: Path | None, no_display: str) -> int:
 
     QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, window, begin)
     status = application.exec()
-    stop_compiling()
     if not all(worker.join(0) for worker in window.pages.workers()):
         os._exit(status)  # the projects are closed, and a normal exit would pull the rug from it
     return status

@@ -13,7 +13,8 @@ from engine.cppn.genome import Genome
 from engine.cppn.genome_file import from_document
 from engine.errors import UserError, about
 from engine.progress import Progress, stage
-from engine.projects.project_file import SUFFIX, ReadOnlyProject, kind_of
+from engine.projects.project_file import SUFFIX, ReadOnlyProject, recipe_in
+from engine.projects.recipes import Recipe
 from engine.projects.run import Run
 from engine.shapes.breeding.encoding import is_shape_genome
 from engine.shapes.settings import MESH_SUFFIXES
@@ -109,7 +110,7 @@ def preview(
 def _is_project(path: Path) -> bool:
     """For a project that `--out` gave another suffix."""
     with suppress(UserError):
-        return bool(kind_of(path))
+        return bool(recipe_in(path))
     return False
 
 
@@ -133,7 +134,9 @@ def open_study_run(pages: Pages, result: Result) -> None:
         pages.banner.say(remark + " File ▸ Study returns to it." * bool(pages.study))
 
     def replay(grow: GrowWorkbench) -> None:
-        begin = partial(grow.begin, rerun, f"Replaying {name}", partial(show, grow))
+        begin = partial(
+            grow.begin, result.trial.recipe, rerun, f"Replaying {name}", partial(show, grow)
+        )
         grow.task_files.with_consent(result.trial.recipe.problem, begin)
 
     if pages.study:
@@ -155,7 +158,7 @@ def _open_project(pages: Pages, path: Path) -> None:
         except ReadOnlyProject:
             return Run.open(path, as_copy=True)
 
-    def load(workbench: Workbench) -> None:
+    def load(recipe: Recipe, workbench: Workbench) -> None:
         def remark() -> None:
             if (snapshot := workbench.session.snapshot) and snapshot.path != path:
                 pages.banner.say(
@@ -163,14 +166,12 @@ def _open_project(pages: Pages, path: Path) -> None:
                     "Save As gives it a name."
                 )
 
-        workbench.begin(read, label, remark)
+        workbench.begin(recipe, read, label, remark)
 
-    pages.worker.submit(
-        lambda _: kind_of(path),
-        lambda kind: (pages.with_breed if kind == "breed" else pages.with_grow)(load),
-        key=f"open {path}",
-        label=label,
-    )
+    def send(recipe: Recipe) -> None:
+        (pages.with_breed if recipe.kind == "breed" else pages.with_grow)(partial(load, recipe))
+
+    pages.worker.submit(lambda _: recipe_in(path), send, key=f"open {path}", label=label)
 
 
 def _read_json(path: Path) -> tuple[Genome, Problem | None] | Result:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.progress import Progress
 from engine.projects.recipes import GrowRecipe
 from explorer.shell.activity import Activity
+from explorer.workbench.compiler import Compiler
 from explorer.workbench.worker import Worker
 from widgets.common import opengl
 from widgets.common.controls import Banner
@@ -39,6 +40,7 @@ class Pages(QStackedWidget):
         self.breed: BreedWorkbench | None = None
         self.study: StudyWindow | None = None
         self.worker, self.activity = Worker(self, "window"), Activity(self.workers)
+        self.compiler = Compiler(self)
         self.worker.failed.connect(banner.complain)
         self.addWidget(start)
 
@@ -52,7 +54,12 @@ class Pages(QStackedWidget):
 
     def workers(self) -> list[Worker]:
         own = [worker for workbench in self.workbenches for worker in workbench.workers]
-        return [self.worker, *own, *([self.study.worker] if self.study else [])]
+        return [
+            self.compiler.worker,
+            self.worker,
+            *own,
+            *([self.study.worker] if self.study else []),
+        ]
 
     def show_page(self, page: QWidget) -> None:
         if page is not self.currentWidget():
@@ -75,7 +82,7 @@ class Pages(QStackedWidget):
             from explorer.grow.workbench import GrowWorkbench
 
             if self.grow is None:
-                self.grow = GrowWorkbench(self.banner)
+                self.grow = GrowWorkbench(self.banner, self.compiler)
                 self._adopt(self.grow)
             self._in_next_turn(partial(self.with_grow, use))
 
@@ -94,7 +101,7 @@ class Pages(QStackedWidget):
                 self.banner.complain(opengl.MISSING)
                 return
             if self.breed is None:
-                self.breed = BreedWorkbench(self.banner)
+                self.breed = BreedWorkbench(self.banner, self.compiler)
                 self.breed.uses.problem_made.connect(
                     lambda problem: self.with_grow(
                         lambda grow: grow.start(GrowRecipe(problem=problem))
@@ -107,6 +114,7 @@ class Pages(QStackedWidget):
             self.show_page(self.breed)
             use(self.breed)
         else:
+            self.compiler.start(("sculpt",))  # the likeliest, while the imports take one core
             self._after_importing(_BREED, build)
 
     def open_study(self) -> None:

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QAbstractButton, QLayout, QListWidget, QWidget
 
 from engine.automata.patterns import SPRITES
 from engine.automata.problems import COMPUTING_PROBLEMS, PAPER_PROBLEMS, Problem, problem_named
-from engine.projects.examples import bred_example, catalogue, solved_example
-from engine.shapes.settings import STARTERS
+from engine.projects.examples import bred_example, catalogue, solved_example, solved_recipe
+from engine.projects.recipes import BreedRecipe
+from engine.shapes.settings import STARTERS, Source
 from explorer.workbench.places import recent_projects
 from widgets.common.cards import Card, LivingCard, card_grid, starter_picture
 from widgets.common.controls import (
@@ -61,8 +62,8 @@ class StartPage(QWidget):
             solved.append(Card("", emblem, 30, partial(self._show_solved, name), hint))
             self.cards |= {name: starts[-1], f"solved {name}": solved[-1]}
         for place, name in enumerate(SPRITES):
-            slot = partial(self._grow, problem_named(f"{name}-regeneration"))
-            self.cards[f"{name}-regeneration"] = LivingCard(name, 54, slot, 32 + 22 * place)
+            slot = partial(self._grow, problem := problem_named(f"{name}-regeneration"))
+            self.cards[problem.name] = LivingCard(problem, name.title(), 54, slot, 32 + 22 * place)
         living = [self.cards[f"{name}-regeneration"] for name in SPRITES]
         for name in COMPUTING_PROBLEMS:
             problem = problem_named(name)
@@ -120,15 +121,17 @@ class StartPage(QWidget):
     def _show_solved(self, name: str) -> None:
         make = partial(solved_example, name)
         self.grow_wanted.emit(
-            lambda grow: grow.begin(make, "Loading the example", grow.steering.inspect_newest)
+            lambda grow: grow.begin(
+                solved_recipe(name), make, "Loading the example", grow.steering.inspect_newest
+            )
         )
 
     def _breed(self, starter: str | None) -> None:
         self.breed_wanted.emit(lambda breed: breed.seeding.start_from(starter))
 
     def _show_bred(self, name: str) -> None:
-        make = partial(bred_example, name)
-        self.breed_wanted.emit(lambda breed: breed.begin(make, "Breeding the example"))
+        make, recipe = partial(bred_example, name), BreedRecipe(source=Source(name=name.title()))
+        self.breed_wanted.emit(lambda breed: breed.begin(recipe, make, "Breeding the example"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_enter(event) and isinstance(button := self.focusWidget(), QAbstractButton):

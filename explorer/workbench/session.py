@@ -136,8 +136,12 @@ class Session(QObject):
         if self.running:
             self.worker.submit(self._evolve, self._finish, key=_EVOLVE)
 
+    @property
+    def is_beginning(self) -> bool:
+        return self.worker.has("begin")
+
     def play(self) -> None:
-        if self.snapshot and not self.running and not self.worker.has("begin"):
+        if self.snapshot and not self.running and not self.is_beginning:
             self.running = True
             self.worker.submit(self._evolve, self._finish, key=_EVOLVE)
             self.running_changed.emit()

@@ -7,33 +7,35 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolButton, QWidget
 
 from engine.cppn.genome import Genome
-from engine.progress import Progress, stage
+from engine.progress import Progress
 from engine.projects.desk import Desk
+from engine.projects.recipes import Recipe
 from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
-from explorer.workbench import compiler, dialogs
+from explorer.workbench import dialogs
+from explorer.workbench.compiler import Compiler, wait_for
 from explorer.workbench.exporter import Exporter
 from explorer.workbench.family import Family
 from explorer.workbench.network_panel import NetworkPanel
 from explorer.workbench.session import Session
 from explorer.workbench.steering import Steering
 from explorer.workbench.thumbnails import Painter, Thumbnails
+from explorer.workbench.waiting import Waiting
 from explorer.workbench.worker import Worker
-from widgets.common.controls import NARROW, Actions, Banner, action
+from widgets.common.controls import NARROW, Actions, Banner, action, column
 from widgets.common.keys import is_enter
 from widgets.common.status_line import StatusLine
-
-_COMPILING = "Compiling for this computer. It takes up to a minute, and is needed only once."
 
 
 class Workbench(QWidget):
     """A subclass lays the panels out, and fills in the methods that raise here."""
 
-    kernels: compiler.Package
     setup: QWidget
+    panels: QWidget
 
-    def __init__(self, banner: Banner) -> None:
+    def __init__(self, banner: Banner, compiler: Compiler) -> None:
         super().__init__()
+        self.compiler, self.waiting = compiler, Waiting()
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.banner, self.session = banner, Session(self)
         self.steering = steering = Steering(self, self.session, banner)
@@ -71,6 +73,7 @@ class Workbench(QWidget):
         for worker in self.workers[1:]:
             worker.failed.connect(banner.complain)
         self.session.replaced.connect(self._replace)
+        self.session.worker.delivered.connect(self._stop_waiting_if_idle)
         self.session.changed.connect(self._follow_run)
         steering.changed.connect(self.show_marks)
         steering.travelled.connect(self.show_present)
@@ -120,24 +123,32 @@ class Workbench(QWidget):
         if self.session.snapshot is None and self.session.worker.idle:
             self.start_default()
 
+    def lay_out(self, panels: QWidget) -> None:
+        self.panels = panels
+        self.setLayout(column(panels, self.waiting))
+
     def begin(
         self,
+        recipe: Recipe,
         make: Callable[[Progress], Run],
         label: str,
         then: Callable[[], object] | None = None,
         is_work: bool = False,
     ) -> None:
+        """`recipe` is that of the run which `make` gives, as far as it is known."""
         if not self.may_leave():
             return
-        waits = compiler.is_compiling(self.kernels)
+        compiling = self.compiler.start(recipe.shown_kernel_uses)
 
         def when_compiled(progress: Progress) -> Run:
-            compiler.wait_for(self.kernels, progress)
-            return make(stage(progress, 1, 1) if waits else progress)
+            if compiling:
+                wait_for(compiling, progress)
+            return make(progress)
 
-        self.session.begin(when_compiled, "Compiling" if waits else label, then, is_work)
-        if waits:
-            self.banner.say(_COMPILING)
+        self.session.begin(when_compiled, label, then, is_work)
+        self._set_waiting(compiling is not None)
+        if compiling:
+            self.waiting.show_recipe(recipe)
         elif self.session.snapshot is None:  # the panels are empty, so say why
             self.banner.say(f"{label}…")
 
@@ -187,7 +198,18 @@ class Workbench(QWidget):
     def _show_setup(self) -> None:
         self.setup.setVisible(self.setup_action.isChecked())
 
+    def _set_waiting(self, is_waiting: bool) -> None:
+        if is_waiting == self.waiting.isHidden():
+            self.panels.setHidden(is_waiting)
+            self.waiting.setVisible(is_waiting)
+            self.setFocus()
+
+    def _stop_waiting_if_idle(self) -> None:
+        if not self.session.is_beginning:
+            self._set_waiting(False)
+
     def _replace(self) -> None:
+        self._set_waiting(False)
         if snapshot := self.session.snapshot:
             self.banner.hide()
             self.offer_actions(True)

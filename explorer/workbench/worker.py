@@ -37,6 +37,8 @@ class Job:
 
 class Worker(QObject):
     failed = Signal(str)
+    delivered = Signal()
+    """A job has ended, in whatever way."""
     _ended = Signal(object, object, object)
 
     def __init__(self, parent: QObject, name: str) -> None:
@@ -59,7 +61,7 @@ class Worker(QObject):
         label: str = "",
         interrupt: bool = True,
         commits: bool = False,
-    ) -> None:
+    ) -> Job:
         """A job supersedes those with its `key`; without `interrupt`, only those still waiting.
 
         A job with a `label` shows in the status bar, where it can be cancelled. One that `commits`
@@ -72,6 +74,7 @@ class Worker(QObject):
             self._unfinished.append(job)
             self._waiting.append(job)
             self._wake.notify()
+        return job
 
     def cancel(self, key: str) -> None:
         for job in self._unfinished:
@@ -136,3 +139,4 @@ class Worker(QObject):
             self.failed.emit(trouble)
         elif job.done and (job.commits or not job.cancelled):
             job.done(result)
+        self.delivered.emit()

@@ -7,6 +7,7 @@ import sys
 from tests.benchmarks import measuring
 
 PARTS = [
+    "start",
     "scoring",
     "paper",
     "search",

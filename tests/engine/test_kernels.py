@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from engine import kernels
+from engine.compiling.cache import cache_folder, share_compiled
 from engine.cppn import network
-from engine.kernel_cache import cache_folder, share_compiled
 from engine.projects.run import Run
 from tests.samples import advanced, grow_recipe
 

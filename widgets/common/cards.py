@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-from PIL import Image
-from PySide6.QtCore import QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QToolButton
 
-from engine.automata.patterns import SPRITES, Cells, Palette
+from engine.automata.patterns import Cells, Palette
+from engine.automata.problems import Problem
 from resources import FOLDER
+from widgets.common.films import Film
 from widgets.common.images import draw_fitted, frame_image
 from widgets.common.theme import colours, set_icon
 
@@ -55,9 +55,9 @@ class Card(QToolButton):
         super().paintEvent(event)
         if isinstance(self._picture, str):
             return
-        is_image = isinstance(self._picture, QImage)
         picture = self._picture
         image = picture if isinstance(picture, QImage) else frame_image(picture, self._own)
+        is_image = image.hasAlphaChannel()  # of an object, which needs no frame
         spare = self.width() - self.iconSize().width()
         margin = 4 if is_image else min(max(spare / 3, 4), self.width() / 9)
         room = QRectF(self.rect()).adjusted(margin, 4, -margin, -4 - self._text_height())
@@ -71,25 +71,18 @@ class Card(QToolButton):
 
 
 class LivingCard(Card):
-    """While it is on show, it plays a stored film of a sprite's growth, wound and healing."""
+    """It plays a stored film of the problem's solution."""
 
-    def __init__(self, name: str, side: int, slot: Callable[[], object], first: int = 0) -> None:
-        with Image.open(FOLDER / "pictures" / f"{name}-film.png") as sheet:
-            self._film = np.asarray(sheet).reshape(-1, sheet.width, sheet.width)
-        self._step, hint = first % len(self._film), f"Watch a {name} learn to grow and heal"
-        super().__init__(name.title(), self._film[self._step], side, slot, hint, SPRITES[name])
-        self._timer = QTimer(self, interval=90)
-        self._timer.timeout.connect(self._next)
+    def __init__(
+        self, problem: Problem, text: str, side: int, slot: Callable[[], object], first: int = 0
+    ) -> None:
+        super().__init__(text, QImage(), side, slot, problem.title)
+        film = Film(self)
+        film.moved.connect(self._show)
+        self._picture = film.play(problem, first)
 
-    def showEvent(self, event: object) -> None:
-        self._timer.start()
-
-    def hideEvent(self, event: object) -> None:
-        self._timer.stop()
-
-    def _next(self) -> None:
-        self._step = (self._step + 1) % len(self._film)
-        self._picture = self._film[self._step]
+    def _show(self, image: QImage) -> None:
+        self._picture = image
         self.update()
 
 

@@ -1,7 +1,7 @@
 """What a task gives the fast loops: its problem as plain arrays, and kernels that score on them."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,6 @@ from engine.progress import Progress
 
 UNINTERRUPTED_NANOSECONDS = 3e7
 """No call of a kernel is to take longer, by the estimates, so that a pause never waits."""
-_VESTIGIAL = cast(bool, np.False_)
-"""A literal False would give `network_at` a second signature, and numba can mix two up when two
-processes fill its cache at once."""
 
 
 class Terms(NamedTuple):
@@ -39,18 +36,21 @@ class Arena(Protocol):
 
 
 class Compiled(NamedTuple):
-    """`score_batch`, `climb` and `prospect` are the templates of those names, `specialised`."""
+    """`score_batch`, `climb`, `prospect` and `anneal` are those templates, `specialised`."""
 
     arena: Arena
     cost: float
     """Rough nanoseconds for one lively development. It sizes jobs, so it must not be measured."""
     score_batch: Callable[..., None]
     climb: Callable[..., tuple[float, float, int, int]]
-    prospect: Callable[..., int]
+    prospect: Callable[..., tuple[float, int]]
     best_frame: Callable[[Batch, int, Any], Cells]
     screening_cost: float = 0.0
     """Of the quick test that a random draw must pass, if the task has one."""
     patch: Callable[[Genome, Any, float, int, Progress], tuple[Genome, int]] | None = None
+    anneal: Callable[..., tuple[float, int]] | None = None
+    rehearsal: Arena | None = None
+    """A small problem of the same kind, whose solutions are likely to solve this one too."""
 
 
 class Scorer(Protocol):
@@ -79,7 +79,7 @@ def reward_for(terms: Terms, best_step: int, share_kept: float) -> float:
 
 @kernel
 def rule_at(batch: Batch, index: int, terms: Terms) -> Rule:
-    return new_rule(network_at(batch, index, _VESTIGIAL), terms.state_values, terms.table_size)
+    return new_rule(network_at(batch, index, False), terms.state_values, terms.table_size)
 
 
 def score_batch(batch: Batch, first: int, end: int, arena: Arena, out: NDArray[np.float64]) -> None:

@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 from engine.automata.kernels import arena as scoring
 from engine.automata.kernels import hill_climb
 from engine.automata.kernels.arena import Compiled, Terms, reward_for, rule_at
-from engine.automata.kernels.plane import Colony, Plane, colony_of, plane_of, spread_out, step_plane
+from engine.automata.kernels.plane import (
+    Colony,
+    Plane,
+    colony_from,
+    plane_of,
+    spread_out,
+    step_plane,
+)
 from engine.automata.kernels.rule import Rule
 from engine.automata.patterns import Cells
 from engine.automata.wiring import Wiring
@@ -19,7 +26,7 @@ REPLICAS = 3
 IMPERFECT_PENALTY = 0.9
 _LARGE_WINDOW = 800
 """In cells. Above it, matching a run of equal cells at once repays counting the states first."""
-_SCREENING_NANOSECONDS = 5e3
+_SCREENING_NANOSECONDS, _REHEARSAL_STEPS = 5e3, 16
 
 
 class Window(NamedTuple):
@@ -29,6 +36,7 @@ class Window(NamedTuple):
     """For each row, the first row equal to it."""
     quiescent: int
     """How many of its cells an empty placement gets right."""
+    states: int
 
 
 class CopyingArena(NamedTuple):
@@ -41,21 +49,30 @@ class CopyingArena(NamedTuple):
 def window_of(pattern: Cells) -> Window:
     cells = np.pad(pattern, 1)
     rows = cells.tolist()
-    return Window(
-        cells, np.array([rows.index(row) for row in rows], np.int64), int((cells == 0).sum())
-    )
+    first_like = np.array([rows.index(row) for row in rows], np.int64)
+    return Window(cells, first_like, int((cells == 0).sum()), int(cells.max()) + 1)
+
+
+def _arena(terms: Terms, wiring: Wiring, pattern: Cells) -> CopyingArena:
+    plane = plane_of(pattern.shape, wiring, len(terms.state_values))
+    return CopyingArena(terms, plane, window_of(pattern), colony_from(pattern))
 
 
 def compiled(terms: Terms, wiring: Wiring, pattern: Cells) -> Compiled:
-    plane, window = plane_of(pattern.shape, wiring, len(terms.state_values)), window_of(pattern)
-    start = colony_of(pattern.ravel(), pattern.shape[0], pattern.shape[1], 0, 0)
-    (rows, columns), grown = window.cells.shape, 2 * plane.radius * np.arange(1, terms.steps + 1)
+    arena = _arena(terms, wiring, pattern)
+    rows, columns = arena.window.cells.shape
+    grown = 2 * arena.plane.radius * np.arange(1, terms.steps + 1)
     placements = ((2 * rows + grown) * (2 * columns + grown)).sum()
     cost = float(placements * ((1 if terms.table_size else 100) + rows * columns / 60))
-    arena = CopyingArena(terms, plane, window, start)
-    return Compiled(
-        arena, cost, _score_batch, _climb, _prospect, _best_frame, _SCREENING_NANOSECONDS
+    # It has every state, and no regularity for a rule to lean on.
+    sample = np.random.default_rng(0).permutation(np.arange(16) % len(terms.state_values))
+    rehearsal = _arena(
+        terms._replace(steps=_REHEARSAL_STEPS), wiring, sample.reshape(4, 4).astype(np.uint8)
     )
+    return Compiled(
+        arena, cost, _score_batch, _climb, _prospect, _best_frame, _SCREENING_NANOSECONDS,
+        rehearsal=rehearsal,
+    )  # fmt: skip
 
 
 @kernel
@@ -82,9 +99,7 @@ def placement_matches(window: Window, cells: Cells) -> NDArray[np.uint16]:
     rows, stride = cells.shape[0] + window_rows - 1, cells.shape[1] + window_columns - 1
     flat = spread_out(cells, window_rows - 1, window_columns - 1)
     matches = np.zeros(rows * stride, np.uint16)
-    counts = _running_counts(
-        flat, signed(wanted_cells.max()) + 1 if wanted_cells.size > _LARGE_WINDOW else 0
-    )
+    counts = _running_counts(flat, window.states if wanted_cells.size > _LARGE_WINDOW else 0)
     along_row = np.empty(len(flat) - window_columns + 1, np.uint8)
     for row in range(window_rows):
         if window.first_like[row] != row:
@@ -185,9 +200,11 @@ def _screen(rule: Rule, arena: CopyingArena) -> tuple[float, bool, int]:
     plane = Plane(arena.plane.offsets, arena.plane.radius, arena.plane.table_size, 0.0, 0.0)
     states, score = rule.network.outputs, 0.0
     for state in range(1, states):
-        cells = np.zeros((3, 3), np.uint8)
-        cells[1, 1] = state
-        window, start = Window(cells, np.array([0, 1, 0]), 8), Colony(cells[1:2, 1:2].copy(), 0, 0)
+        cells, lone = np.zeros(9, np.uint8), np.zeros(1, np.uint8)
+        first_like = np.zeros(3, np.int64)
+        cells[4], lone[0], first_like[1] = state, state, 1
+        window = Window(cells.reshape(3, 3), first_like, 8, state + 1)
+        start = Colony(lone.reshape(1, 1), 0, 0)
         copied = replicate(rule, plane, window, start, max(4, states))[0]
         score += copied
         if copied < 1.0:

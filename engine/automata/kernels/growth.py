@@ -25,7 +25,7 @@ def compiled(terms: Terms, wiring: Wiring, start: Cells, target: Cells) -> Compi
     torus = torus_of(target.shape, wiring, len(terms.state_values), target.shape)
     arena = GrowthArena(terms, torus, start.ravel(), target.ravel())
     cost = target.size * terms.steps * (4.0 if terms.table_size else 100.0)
-    return Compiled(arena, cost, _score_batch, _climb, _prospect, _best_frame)
+    return Compiled(arena, cost, _score_batch, _climb, _prospect, _best_frame, anneal=_anneal)
 
 
 @inner_kernel
@@ -88,4 +88,5 @@ def _best_frame(batch: Batch, index: int, arena: GrowthArena) -> Cells:
 
 _score_batch = specialised(scoring.score_batch, score_rule=_score_rule)
 _climb = specialised(hill_climb.climb, score_rule=_score_rule)
+_anneal = specialised(hill_climb.anneal, score_rule=_score_rule)
 _prospect = specialised(hill_climb.prospect, score_rule=_score_rule)

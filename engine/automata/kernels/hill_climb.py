@@ -1,7 +1,7 @@
 """The fast search's inner loops, which rewrite a network's numbers and functions in place.
 
-`climb` and `prospect` are templates, which each task compiles with its own `score_rule`. Each seeds
-its own thread's random stream, so the result does not depend on the threads.
+`climb`, `prospect` and `anneal` are templates, which each task compiles with its own `score_rule`.
+Each seeds its own thread's random stream, so the result does not depend on the threads.
 """
 
 from functools import cache
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from engine.automata.kernels.arena import Arena, score_rule
 from engine.automata.kernels.rule import UNKNOWN, Rule, decide_code, new_rule
+from engine.automata.patterns import Cells
 from engine.cppn.genome import ACTIVATION_CODES, LIMIT
 from engine.cppn.network import Network
 from engine.evolution.judge import Effort
@@ -24,6 +25,7 @@ class Repertoire(NamedTuple):
     functions: NDArray[np.uint8]
     """The codes of those that a node may get."""
     draws_regularly: bool
+    spaces_biases: bool = False
 
 
 @cache
@@ -171,7 +173,8 @@ def climb(
 @inner_kernel
 def _redraw(network: Network, repertoire: Repertoire) -> None:
     """Random numbers and functions, often with the regularities that evolution is slow to find:
-    ignored inputs, equal weights into a node or throughout, and one function for all outputs."""
+    ignored inputs, equal weights into a node or throughout, one function for all outputs, and
+    evenly spaced biases, with which each output answers to its own range of the inputs' sum."""
     is_regular = repertoire.draws_regularly
     ignored, ignoring = 0, np.random.random() * 0.5 * is_regular
     for slot in range(min(network.inputs, 62)):
@@ -193,6 +196,10 @@ def _redraw(network: Network, repertoire: Repertoire) -> None:
                 network.weight[link] = weight
             else:
                 network.weight[link] = np.random.standard_normal()
+    if repertoire.spaces_biases and regularity == 2:
+        for output in range(2, network.outputs):
+            gap = network.bias[1] - network.bias[0]
+            network.bias[output] = min(LIMIT, max(-LIMIT, network.bias[output - 1] + gap))
 
 
 @kernel
@@ -209,23 +216,43 @@ def screen(rule: Rule, arena: Arena) -> tuple[float, bool, int]:
 
 def prospect(
     network: Network, arena: Arena, repertoire: Repertoire, seed: int, draws: int, in_full: bool
-) -> int:
-    """Leave `network` as the best of `draws` random ones, and return the developments run.
-
-    Unless `in_full`, the screen is their only test.
+) -> tuple[float, int]:
+    """Leave `network` as the best of `draws` random ones. Returns its fitness, which is 0 if it
+    was only screened, and the developments run. Unless `in_full`, the screen is their only test.
     """
     np.random.seed(seed)
     trial = new_rule(_twin_of(network), arena.terms.state_values, arena.terms.table_size)
-    best, developments = -1.0, 0
+    best, best_fitness, developments = -1.0, 0.0, 0
     for _ in range(draws):
         _redraw(trial.network, repertoire)
         _forget(trial)
         score, passed, screenings = screen(trial, arena)
-        developments += screenings
-        if passed and in_full:
-            score += score_rule(trial, arena)[0]
-            developments += 1
-        if score > best:
-            best = score
+        fitness = score_rule(trial, arena)[0] if passed and in_full else 0.0
+        developments += screenings + (passed and in_full)
+        if score + fitness > best:
+            best, best_fitness = score + fitness, fitness
             _copy_numbers(trial.network, network)
-    return developments
+    return best_fitness, developments
+
+
+def anneal(
+    rule: Rule, best: Cells, record: float, arena: Arena, seed: int, steps: int, heat: float
+) -> tuple[float, int]:
+    """Change up to three entries of the full table of `rule` at a time, accepting losses as `climb`
+    does. One that beats `record` is put in `best`. Returns the record and the developments run."""
+    np.random.seed(seed)
+    table, known, states = rule.table, np.empty(len(best), np.uint8), rule.network.outputs
+    fitness = -1.0
+    for step in range(steps):
+        new_fitness = score_rule(rule, arena)[0]
+        is_kept = new_fitness >= fitness * np.random.random() ** heat
+        for code in range(len(table)):
+            table[code] = known[code] = table[code] if is_kept else known[code]
+            best[code] = table[code] if new_fitness > record else best[code]
+        fitness, record = new_fitness if is_kept else fitness, max(record, new_fitness)
+        if record == 1.0:
+            return record, step + 1
+        for _ in range(1 + _below(3)):
+            code = 1 + _below(len(table) - 1)  # quiescence decides the first
+            table[code] = (table[code] + 1 + _below(states - 1)) % states
+    return record, steps

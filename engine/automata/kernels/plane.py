@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.automata.kernels.rule import UNKNOWN, Rule, decide, decide_code, table_size
-from engine.automata.patterns import Cells
+from engine.automata.patterns import Cells, live_box
 from engine.automata.wiring import Wiring
 from engine.kernels import inner_kernel, kernel, signed
 
@@ -40,6 +40,11 @@ def plane_of(shape: tuple[int, ...], wiring: Wiring, states: int) -> Plane:
     offsets = np.array(wiring.offsets(2), np.int64)
     size = 0 if wiring.position else table_size(states, len(offsets))
     return Plane(offsets, int(offsets.max()), size, (shape[0] - 1) / 2, (shape[1] - 1) / 2)
+
+
+def colony_from(cells: Cells) -> Colony:
+    rows, columns = live_box(cells)
+    return Colony(cells[rows, columns].copy(), rows.start, columns.start)
 
 
 @inner_kernel

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.cppn.network import Network, propagate
-from engine.kernels import inner_kernel, kernel, signed
+from engine.kernels import inner_kernel, kernel
 
 UNKNOWN = 255
 LARGEST_TABLE = 2**22
@@ -49,7 +49,7 @@ def decide(rule: Rule) -> int:
 @kernel
 def decisions(network: Network, inputs: NDArray[np.float64]) -> NDArray[np.uint8]:
     """The next state for each row of `inputs`, with no regard to quiescence."""
-    rule, states = new_rule(network, np.empty(0), signed(0)), np.empty(len(inputs), np.uint8)
+    rule, states = new_rule(network, np.empty(0), 0), np.empty(len(inputs), np.uint8)
     for sample in range(len(inputs)):
         for slot in range(network.inputs):
             rule.slots[slot] = inputs[sample, slot]

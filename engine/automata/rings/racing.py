@@ -8,7 +8,6 @@ population. `memory` has the islands, and the champion's `tally` of wins and sta
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
@@ -198,13 +197,6 @@ class RacingSearch:
     def _course(self, blocks: int, rng: random.Random) -> Course:
         numbers = np.random.default_rng(rng.getrandbits(63))
         return Course(self.problem.ring, random_rings(numbers, blocks * RINGS, self.problem.cells))
-
-
-@cache
-def load_kernels(task: type[RingProblem]) -> None:
-    """On a small ring, as this cannot be stopped and counts toward no time limit."""
-    search = RacingSearch(task(cells=15), SearchSettings(population=4))  # type: ignore[call-arg]
-    search.advance(Population(), random_stream(), unwatched)
 
 
 def _with_record(island: Island, individuals: Sequence[Individual]) -> Island:

@@ -1,10 +1,11 @@
-"""Where compiled kernels are kept, and how much of them is there. It does not import numba.
+"""Where compiled kernels are kept, and which of them are there. It does not import numba.
 
 numba notices an edit only in a kernel's own file, though it compiles in the kernels and constants
 of other files too. So each module's folder is named after all the source that the module imports.
 """
 
 import hashlib
+import platform
 import re
 import sys
 from collections.abc import Iterable
@@ -14,8 +15,7 @@ from pathlib import Path
 
 import platformdirs
 
-_ENGINE = Path(__file__).parent
-_KERNEL = re.compile(r"^@\w*kernel\s", re.MULTILINE)
+_ENGINE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^(?:from|import) engine((?:\.\w+)*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 
@@ -60,19 +60,14 @@ def cache_folder(source: Path) -> Path:
 
 
 @cache
-def _kernel_sources(package: str) -> list[Path]:
-    sources = _with_imports((_ENGINE / package).rglob("*.py"))
-    return [source for source in sources if _KERNEL.search(_text(source))]
+def mark_of(kernel: str) -> Path:
+    """It exists once `module:kernel` is compiled. Its name holds all that numba recompiles for."""
+    module, _, name = kernel.partition(":")
+    source = _ENGINE.parent.joinpath(*module.split(".")).with_suffix(".py")
+    stamps = [(path, path.stat().st_mtime) for path in _with_imports([source])]
+    return cache_folder(source) / f"{name}-{_digest([_versions(), repr(stamps)])}.compiled"
 
 
-def completion_mark(package: str) -> Path:
-    """It exists once all of the package is compiled. Its name holds what numba recompiles for."""
-    stamps = [(path, path.stat().st_mtime, cache_folder(path)) for path in _kernel_sources(package)]
-    return _root() / f"{package}-complete-{_digest([sys.version, version('numba'), repr(stamps)])}"
-
-
-def share_compiled(package: str, since: float) -> float:
-    sources = _kernel_sources(package)
-    indices = [path for source in sources for path in cache_folder(source).glob("*/*.nbi")]
-    kernels = sum(len(_KERNEL.findall(_text(source))) for source in sources)
-    return min(1.0, sum(path.stat().st_mtime >= since for path in indices) / kernels)
+@cache
+def _versions() -> str:
+    return f"{sys.version} {version('numba')} {platform.node()}"

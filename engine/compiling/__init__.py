@@ -1,0 +1,1 @@
+"""How kernels get compiled: cheaply, once, and on every core."""
