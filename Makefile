@@ -1,7 +1,13 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
-# On Linux the GUI tests and benchmarks get a screen of their own.
-SCREEN := $(if $(filter Linux,$(shell uname)),xvfb-run -a -s "-screen 0 1920x1080x24" env QT_QPA_PLATFORM=xcb)
+# On Linux each test process, and the benchmarks, get a screen of their own. Elsewhere the tests
+# would fight over the one keyboard, so they take turns.
+ifeq ($(shell uname),Linux)
+SCREEN := xvfb-run -a -s "-screen 0 1920x1080x24" env QT_QPA_PLATFORM=xcb
+PYTEST := QT_QPA_PLATFORM=xcb $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+else
+PYTEST := $(BIN)/pytest
+endif
 
 .PHONY: run setup test lint bench platforms
 
@@ -19,7 +25,7 @@ lint: .venv/dev.stamp
 
 test: lint
 	@sh scripts/system_packages.sh test
-	$(SCREEN) $(BIN)/pytest
+	$(PYTEST)
 
 # One part alone: make bench ONLY=shapes
 bench: .venv/dev.stamp

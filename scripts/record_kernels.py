@@ -58,7 +58,14 @@ def search_with_and_without_scouts(recipe):
 
 
 def show(problem, genome):
-    """What the window does with a rule."""
+    development = develop(genome, problem)
+    if not problem.learns:
+        development.view(0)
+    problem.examine(genome)
+
+
+def inspect_rule(problem, genome):
+    """What the window does with a rule once that is on show."""
     development = develop(genome, problem)
     if problem.learns:
         return Life.begun(genome, problem).node_map(0)
@@ -66,8 +73,6 @@ def show(problem, genome):
         AutomatonJudge(problem).best_frames([genome])
     if isinstance(problem, RingProblem):
         accuracy_by_density(genome, problem.ring, unwatched)
-    problem.examine(genome)
-    development.view(0)
     properties_of(genome, usage_of(development, unwatched), unwatched)
     return Reasons(genome, development, 0).node_values(0)
 
@@ -140,7 +145,9 @@ def record():
             problem = problem.changed(cells=15)
         for recipe in recipes_of(problem):
             note(recipe.kernel_uses[0], partial(search_with_and_without_scouts, recipe))
-        note(recipe.shown_kernel_uses[-1], partial(show, problem, search(recipe)))
+        genome = search(recipe)
+        note(f"{goal} shown", partial(show, problem, genome))
+        note(f"{goal} inspected", partial(inspect_rule, problem, genome))
     for starter, encoding in (("fox", "sculpt"), ("vase", "sculpt"), ("vase", "warp")):
         use = "sculpt" if encoding == "sculpt" else "voxels"
         workspace, genome = note(use, partial(first_gallery, starter, encoding))

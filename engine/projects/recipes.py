@@ -88,11 +88,11 @@ class GrowRecipe(_Seeded):
         """What `compile_ahead` calls the kernels of its search."""
         use = f"{self.problem.goal} {'racing' if self.races else self.search.method}"
         uses = (use if is_known(use) else f"own {self.search.method}",)
-        return (*uses, f"{self.problem.goal} shown") if self.search.novelty else uses
+        return (*uses, f"{self.problem.goal} inspected") if self.search.novelty else uses
 
     @property
     def shown_kernel_uses(self) -> tuple[str, ...]:
-        """With those that draw and explain its rules."""
+        """With those that draw a rule's development."""
         return *self.kernel_uses, f"{self.problem.goal} shown"
 
     def build_search(self, assets: Assets, progress: Progress) -> Search:

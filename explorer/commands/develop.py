@@ -10,6 +10,7 @@ from cyclopts import Parameter
 from engine.automata.chemicals import is_chemical
 from engine.automata.files.rule_file import read_rule
 from engine.automata.patterns import cropped
+from engine.compiling.ahead import compile_ahead
 from engine.errors import UserError, about
 from engine.evolution.settings import SearchSettings
 from engine.projects.configuration import assigned, configured
@@ -88,6 +89,7 @@ def develop(
         raise UserError("--wound is for regeneration.")
     with about(genome.name), progress_bar("Developing") as bar:
         task = task.wired_for(rule)
+        compile_ahead([f"{task.goal} shown"], bar)
         grown = development.develop(rule, task, bar)
         exam = task.examine(rule, bar)
     if golly:

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.automata.patterns import Cells
 from engine.automata.pictures import painted
 from engine.automata.problems import Problem
+from engine.compiling.ahead import compile_ahead
 from engine.cppn.genome import Genome
 from engine.progress import Progress
 from explorer.grow.organism import Organism
@@ -37,6 +38,7 @@ def automaton_painter(problem: Problem) -> Painter:
         from engine.automata.development import develop
         from engine.automata.judge import AutomatonJudge
 
+        compile_ahead([f"{problem.goal} inspected"], progress)  # the first picture did not wait
         if problem.learns:
             lives = (Life.begun(genome, problem).at(GROWN_AT, progress) for genome in genomes)
             frames = [life.frame[life.habitat.in_view] for life in lives]

@@ -90,3 +90,14 @@ def menu_action(window, text):
         for action in menu.actions()
         if action.text().replace("&", "").startswith(text)
     )
+
+
+def compile_until(done, monkeypatch):
+    """As if the cache were empty, and compiling took until that event."""
+
+    def compile_ahead(uses, progress, **limits):
+        while not done.wait(0.01):
+            progress(0.5)
+
+    monkeypatch.setattr("explorer.workbench.compiler.uncompiled", lambda uses: not done.is_set())
+    monkeypatch.setattr("explorer.workbench.compiler.compile_ahead", compile_ahead)

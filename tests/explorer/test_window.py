@@ -1,7 +1,6 @@
 import subprocess
 import sys
-import time
-from types import SimpleNamespace
+import threading
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -17,8 +16,17 @@ from PySide6.QtWidgets import (
 
 from engine.projects.autosaves import autosave_folder
 from engine.projects.run import Run
-from explorer.workbench import compiler, dialogs
-from tests.explorer.driving import RIGHT, click, focus, menu_action, press, settle, until
+from explorer.workbench import dialogs
+from tests.explorer.driving import (
+    RIGHT,
+    click,
+    compile_until,
+    focus,
+    menu_action,
+    press,
+    settle,
+    until,
+)
 from tests.explorer.monkey import Monkey
 from widgets.common.keys import shortcut_text
 from widgets.common.theme import colours
@@ -134,19 +142,24 @@ def test_the_theme_and_the_help(window, grow):
     assert shortcut_text("Ctrl+Shift+R") in window.findChild(QTextBrowser).toPlainText()
 
 
-def test_a_run_waits_for_the_first_compile_and_can_be_cancelled(window, monkeypatch):
-    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as process:
-        stand_in = SimpleNamespace(is_alive=lambda: process.poll() is None, join=time.sleep)
-        monkeypatch.setitem(compiler._under_way, "automata", (stand_in, 0))
-        click(window.start_page.cards["swiss-morphogenesis"])
-        until(lambda: "Compiling" in window.pages.activity.text.text())
-        window.pages.activity.cancel.trigger()
-        settle(window)
-        assert window.pages.grow.session.snapshot is None and window.banner.text == "Cancelled."
-        press("Ctrl+2")
-        process.communicate(b"\n")
+def test_the_target_and_an_example_show_during_the_first_compile(window, monkeypatch):
+    compile_until(compiled := threading.Event(), monkeypatch)
+    click(window.start_page.cards["swiss-morphogenesis"])
+    until(lambda: "Compiling" in window.pages.activity.text.text())
+    grow = window.pages.grow
+    assert grow.waiting.isVisible() and not grow.panels.isVisible()
+    assert grow.waiting.target.image.size().toTuple() == (5, 5)
+    first = grow.waiting.example.image
+    until(lambda: grow.waiting.example.image != first)
+    window.pages.activity.cancel.trigger()
     settle(window)
-    assert window.pages.grow.session.snapshot and not window.banner.text
+    assert grow.session.snapshot is None and window.banner.text == "Cancelled."
+    assert grow.panels.isVisible()
+    press("Ctrl+2")
+    until(grow.waiting.isVisible)
+    compiled.set()
+    settle(window)
+    assert grow.session.snapshot and grow.panels.isVisible() and not window.banner.text
 
 
 def test_every_control_has_a_name(window, breed, grow):

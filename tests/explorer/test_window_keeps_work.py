@@ -16,8 +16,17 @@ from engine.progress import Cancelled
 from engine.projects.autosaves import autosave_folder
 from engine.projects.run import Run
 from engine.shapes.settings import Variation
-from explorer.workbench import compiler, dialogs, places
-from tests.explorer.driving import click, click_tool, focus, menu_action, press, settle, until
+from explorer.workbench import dialogs, places
+from tests.explorer.driving import (
+    click,
+    click_tool,
+    compile_until,
+    focus,
+    menu_action,
+    press,
+    settle,
+    until,
+)
 from tests.samples import DATA, breed_run, free_recipe, grow_recipe, solution
 from widgets.automata.pattern_editor import PatternEditor
 
@@ -85,13 +94,8 @@ def draw_one_cell(window):
 
 @pytest.mark.parametrize("ending", ["Escape", "Return"])
 def test_a_drawing_outlives_a_cancel(window, grow, ending, monkeypatch):
-    def compile_for_ever(package, progress):
-        while True:
-            progress(0.5)
-            threading.Event().wait(0.01)
-
     with monkeypatch.context() as patch:
-        patch.setattr(compiler, "wait_for", compile_for_ever)
+        compile_until(threading.Event(), patch)
         draw_one_cell(window)
         press(ending)
         if ending == "Return":
