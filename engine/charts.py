@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 BLUE, ORANGE, GREEN = "#0072b2", "#e69f00", "#009e73"
 RIVAL_COLOURS = (BLUE, ORANGE, GREEN, "#d55e00", "#cc79a7", "#56b4e9", "#7a7a7a")
 """Okabe and Ito's, which stay apart for colour-blind eyes."""
+AXES = ("generations", "evaluations", "seconds")
+"""What a search can be said to have spent."""
 _DASHES = ("-", "--", "-.", ":")
 
 

@@ -69,7 +69,6 @@ def load(uses: Sequence[str], progress: Progress = unwatched) -> None:
     """Have them in memory too, so that no time limit pays for a first call."""
     compile_ahead(uses, progress)
     for name in _kernels_of(uses):
-        progress(1.0)
         load_kernel(name)
 
 

@@ -49,14 +49,15 @@ def _digest(texts: Iterable[str]) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
 
 
-def _root() -> Path:
-    return platformdirs.user_cache_path("cppn-explorer", appauthor=False) / "kernels"
+def cache_root() -> Path:
+    return platformdirs.user_cache_path("cppn-explorer", appauthor=False)
 
 
 @cache
 def cache_folder(source: Path) -> Path:
     """For the kernels in the file `source`."""
-    return _root() / f"{source.stem}-{_digest(map(_text, _with_imports([source])))}"
+    digest = _digest(map(_text, _with_imports([source])))
+    return cache_root() / "kernels" / f"{source.stem}-{digest}"
 
 
 @cache

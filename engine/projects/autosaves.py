@@ -29,6 +29,10 @@ def new_autosave(title: str, suffix: str) -> AbstractContextManager[Path]:
     return unused_name(autosave_folder() / name)
 
 
+def untimed(stem: str) -> str:
+    return _TIME.sub("", stem)
+
+
 def is_unnamed(path: Path | None) -> bool:
     """A name that a person gave is theirs even in the autosave folder."""
     return path is None or (path.parent == autosave_folder() and bool(_TIME.search(path.stem)))

@@ -110,6 +110,14 @@ def recipe_in(path: Path) -> Recipe:
         return recipe_from(json.loads(recipe), path.name)
 
 
+@contextmanager
+def looking_into(path: Path) -> Iterator[sqlite3.Connection]:
+    """It takes no lock and plays no journal, so it disturbs nobody who has the project open."""
+    with explained(path), closing(_connect(f"{_uri_of(path)}?mode=ro&immutable=1")) as connection:
+        _check_format(connection, path)
+        yield connection
+
+
 def holds_the_same(path: Path, database: sqlite3.Connection) -> bool:
     """It leaves the file untouched, as it may be someone else's."""
     if not path.is_file():

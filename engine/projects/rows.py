@@ -74,6 +74,12 @@ def individual_from(row: Row) -> Individual:
     return Individual(int(key), parents, int(born), fitness, merit, int(species), genome)
 
 
+def assets_from(found: list[Row]) -> dict[str, bytes]:
+    if any(zlib.crc32(content) != checksum for _, content, checksum in found):
+        raise ValueError("an asset fails its checksum")
+    return {name: content for name, content, _ in found}
+
+
 def _ids(text: str) -> tuple[int, ...]:
     return () if text == "[]" else tuple(map(int, json.loads(text)))
 

@@ -17,6 +17,7 @@ from engine.evolution.population import PLACES, Individual, Population
 from engine.evolution.search import Interrupted, Search, random_stream
 from engine.progress import Cancelled, OutOfTime, Progress, hearing_ctrl_c, stage, unwatched, within
 from engine.projects.archive import Archive
+from engine.projects.bookmarks import Bookmarks
 from engine.projects.desk import SavedDesk
 from engine.projects.history import (
     Checkpoint,
@@ -27,7 +28,6 @@ from engine.projects.history import (
     main_line,
     statistics_of,
 )
-from engine.projects.marks import Marks
 from engine.projects.project_file import explained
 from engine.projects.recipes import Assets, Recipe, recipe_from
 from engine.projects.replay import replayed
@@ -58,9 +58,11 @@ class Run:
         self._search: Search | None = None
         self._foreseen: tuple[object, Population] | None = None
         meta = store.meta()
-        self._marks = Marks(archive, meta)
+        self._bookmarks = Bookmarks(archive, meta)
         self.desk = SavedDesk.from_meta(meta, archive.family, archive.generations)
-        generations = (g for g in archive.generations.values() if g.id not in self._marks.asides)
+        generations = (
+            g for g in archive.generations.values() if g.id not in self._bookmarks.asides
+        )
         self._followers = {generation.previous: generation.id for generation in generations}
         self._saved_at = time.monotonic()
         self._unsaved = self.save_failed = self._is_closed = False
@@ -153,13 +155,15 @@ class Run:
             self.head,
             self.timeline,
             self._archive.family,
-            self._marks.landmarks,
-            self._marks.favourites,
-            self._marks.asides,
+            self._bookmarks.landmarks,
+            self._bookmarks.favourites,
+            self._bookmarks.asides,
             self.desk,
             self._followers.get(self.head.generation.id),
             self._archive.parent_of,
             self.notices,
+            self._bookmarks.note,
+            self.holds_work,
         )
 
     def advance(self, progress: Progress = unwatched) -> None:
@@ -214,7 +218,7 @@ class Run:
         self, source: Individual, genome: Genome, progress: Progress = unwatched
     ) -> Individual:
         """An individual with just that genome: `source`, or a child of it on a side branch."""
-        landmarks = (self._archive.family[key] for key in self._marks.landmarks)
+        landmarks = (self._archive.family[key] for key in self._bookmarks.landmarks)
         made = (each for each in landmarks if each.parents == (source.id,))
         if known := next((each for each in (source, *made) if each.genome == genome), None):
             return known
@@ -223,7 +227,7 @@ class Run:
             return self.admit(genome, source, progress)
         finally:
             if self.head is not present:
-                self._marks.asides += (self.head.generation.id,)
+                self._bookmarks.asides += (self.head.generation.id,)
             self._followers = followers
             self._move_to(present)
             self.save()
@@ -235,19 +239,23 @@ class Run:
             self._archive.pin(self.head)
             if self.head.generation.id not in self._followers:
                 # Branching from its youngest leads back here, whatever becomes of Redo.
-                self._marks.note(
+                self._bookmarks.single_out(
                     max(self.head.individuals, key=lambda i: (i.birth_generation, i.standing))
                 )
             self._move_to(destination)
             self.save()
 
     def set_favourite(self, individual: Individual, favourite: bool) -> None:
-        self._marks.set_favourite(individual, favourite)
+        self._bookmarks.set_favourite(individual, favourite)
         self._save_choice()
 
     def note_export(self, individual: Individual) -> None:
         """Keep it in the lineage, so that what was printed or published can be found again."""
-        self._marks.note(individual)
+        self._bookmarks.single_out(individual)
+        self._save_choice()
+
+    def set_note(self, note: str) -> None:
+        self._bookmarks.note = note
         self._save_choice()
 
     def keep_desk(self, desk: SavedDesk) -> None:
@@ -284,7 +292,7 @@ class Run:
         meta = {
             "recipe": self.recipe.model_dump(mode="json"),
             "head": self.head.generation.id,
-            **self._marks.as_meta(),
+            **self._bookmarks.as_meta(),
             **self.desk.as_meta(),
         }
         self._archive.save(self.head, meta, path)
@@ -372,7 +380,7 @@ class Run:
         )  # fmt: skip
         head = Checkpoint(generation, population.individuals, population.memory)
         self._archive.add(head, chosen)
-        self._marks.add_landmarks(generation.chosen)
+        self._bookmarks.add_landmarks(generation.chosen)
         self._followers[generation.previous] = key
         self._unsaved, self.starting_seconds = True, 0.0
         if previous and previous.id == self.head.generation.id:

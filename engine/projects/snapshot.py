@@ -27,6 +27,8 @@ class Snapshot:
     parent_of: Callable[[Individual], Individual | None]
     """The main parent, if it is kept or recent."""
     notices: tuple[str, ...]
+    note: str
+    holds_work: bool
 
     @property
     def gallery_parents(self) -> list[Individual]:

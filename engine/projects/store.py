@@ -155,10 +155,7 @@ class Store:
         return {key: json.loads(value) for key, value in self._select("* FROM meta")}
 
     def assets(self) -> dict[str, bytes]:
-        found = self._select("* FROM assets")
-        if any(zlib.crc32(content) != checksum for _, content, checksum in found):
-            raise ValueError("an asset fails its checksum")
-        return {name: content for name, content, _ in found}
+        return rows.assets_from(self._select("* FROM assets"))
 
     def generations(self) -> list[Generation]:
         return list(map(rows.generation_from, self._select("* FROM generations ORDER BY id")))

@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.charts import Band
+from engine.charts import AXES, Band
 from engine.studies.summary import Group, wilson_interval
 
-AXES = ("generations", "evaluations", "seconds")
 _POINTS, _RESAMPLES = 200, 1000
 Numbers = NDArray[np.float64]
 

@@ -139,6 +139,6 @@ class Seeding:
 
     def _may_start_afresh(self) -> bool:
         snapshot = self._session.snapshot
-        question = "This starts the object afresh. What you have bred stays under File ▸ Recent."
+        question = "This starts the object afresh. What you have bred stays in the library."
         has_work = snapshot and (snapshot.landmarks or snapshot.favourites)
         return not has_work or dialogs.agrees(self._owner, question, "Start afresh")

@@ -13,12 +13,12 @@ from PySide6.QtWidgets import QTabWidget
 from engine.cppn.genome import Genome
 from engine.evolution.population import PLACES, Individual
 from engine.progress import Progress
+from engine.projects.portraits import object_portraits
 from engine.projects.recipes import BreedRecipe
 from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
 from engine.shapes.breeding.encoding import encoding_of
 from engine.shapes.breeding.traits import changes
-from engine.shapes.portrait import CLAY, SEED_BLUE, portrait
 from engine.shapes.settings import Source, Variation
 from engine.shapes.solids.surface import Surface
 from engine.shapes.workspace import Workspace
@@ -173,17 +173,7 @@ class BreedWorkbench(Workbench):
             self.seeding.restart_with({"encoding": Source().encoding})
 
     def painter(self) -> Painter:
-        workspace, most = self.phenotype.workspace, tile_faces()
-
-        def paint(genomes: Sequence[Genome], progress: Progress) -> list[NDArray[np.uint8]]:
-            surfaces = workspace.surfaces(genomes, min(workspace.resolution, 64), progress, most)
-            colours = [SEED_BLUE if genome == workspace.original else CLAY for genome in genomes]
-            return [
-                portrait(surface, _THUMBNAIL_PIXELS, colour)
-                for surface, colour in zip(surfaces, colours, strict=True)
-            ]
-
-        return paint
+        return partial(object_portraits, self.phenotype.workspace, _THUMBNAIL_PIXELS, tile_faces())
 
     def show_recipe(self, snapshot: Snapshot) -> None:
         recipe = cast(BreedRecipe, snapshot.recipe)

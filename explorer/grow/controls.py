@@ -1,7 +1,8 @@
 """Run, pause, step and the pace of Grow's automatic search."""
 
-from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
 from engine.projects.run import Run
 from explorer.workbench.session import Session
@@ -29,12 +30,22 @@ class RunControls(QObject):
         self._rate.setMinimumWidth(34)
         self.pacing = widget_of(row(label("Pace", "muted"), self.pace, self._rate, margin=2))
         self.pacing.setFixedWidth(self.pacing.sizeHint().width())
+        # A shortcut, so that it works wherever the focus is.
+        self._space = QShortcut(Qt.Key.Key_Space, owner, autoRepeat=False)
+        self._space.activated.connect(self._press_space)
         session.running_changed.connect(self._follow_running)
         self._set_pace()
 
     def offer(self, offered: bool) -> None:
-        for each in (self.run, self.step, self.pace, self.faster, self.slower):
+        for each in (self.run, self.step, self.pace, self.faster, self.slower, self._space):
             each.setEnabled(offered)
+
+    def _press_space(self) -> None:
+        """A tick box has no other key, so it keeps this one while there is nothing to pause."""
+        if isinstance(box := QApplication.focusWidget(), QCheckBox) and not self._session.running:
+            box.click()
+        else:
+            self.run.trigger()
 
     def _run_or_pause(self) -> None:
         if self._session.running:

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject, Signal
 
 from engine.automata.patterns import Cells
-from engine.automata.pictures import painted
 from engine.automata.problems import Problem
 from engine.compiling.ahead import compile_ahead
 from engine.cppn.genome import Genome
 from engine.progress import Progress
+from engine.projects.portraits import rule_portraits
 from explorer.grow.organism import Organism
 from explorer.workbench.thumbnails import Painter
 from explorer.workbench.worker import Worker
@@ -33,20 +33,8 @@ def automaton_painter(problem: Problem) -> Painter:
     palette = state_palette()
 
     def paint(genomes: Sequence[Genome], progress: Progress) -> list[NDArray[np.uint8]]:
-        from engine.automata.chemistry.life import Life
-        from engine.automata.chemistry.trial import GROWN_AT
-        from engine.automata.development import develop
-        from engine.automata.judge import AutomatonJudge
-
         compile_ahead([f"{problem.goal} inspected"], progress)  # the first picture did not wait
-        if problem.learns:
-            lives = (Life.begun(genome, problem).at(GROWN_AT, progress) for genome in genomes)
-            frames = [life.frame[life.habitat.in_view] for life in lives]
-        elif problem.is_judged and not problem.scores_whole_runs:
-            frames = AutomatonJudge(problem).best_frames(genomes, progress)
-        else:
-            frames = [develop(genome, problem, progress).portrait for genome in genomes]
-        return [painted(frame, problem, palette) for frame in frames]
+        return rule_portraits(problem, palette, genomes, progress)
 
     return paint
 

@@ -39,6 +39,7 @@ from widgets.common.controls import Banner, Caption, action, tool_button
 from widgets.common.curves import RunCurves
 
 _PANEL_MILLISECONDS = 55
+_FIRST_PROBLEM = "border-morphogenesis"
 
 
 class GrowWorkbench(Workbench):
@@ -170,10 +171,10 @@ class GrowWorkbench(Workbench):
         """The open run's, or before there is one, the one that it would start with."""
         if snapshot := self.session.snapshot:
             return cast(GrowRecipe, snapshot.recipe)
-        return self.setup.usual_recipe(problem_named("border-morphogenesis"))
+        return self.setup.usual_recipe(problem_named(_FIRST_PROBLEM))
 
     def start_default(self) -> None:
-        self.start(self.recipe, run=False)
+        self.start(self.setup.usual_recipe(problem_named(_FIRST_PROBLEM)), run=False)
 
     def start(self, recipe: GrowRecipe, run: bool = True) -> None:
         own = recipe.problem.own_patterns
@@ -218,7 +219,7 @@ class GrowWorkbench(Workbench):
         if self.drawings.at_risk:
             self.banner.say("Your drawing could not be saved.", True, ("Reopen", self.draw))
         elif self.drawings.unused:
-            kept = "Your drawing is kept under File ▸ Recent."
+            kept = "Your drawing is kept in the library."
             self.banner.say(kept, offer=("Reopen", self.draw))
 
     def may_quit(self) -> bool:
@@ -314,8 +315,6 @@ class GrowWorkbench(Workbench):
         }
         if keys(event.key()) in steps:
             view.go_to(steps[keys(event.key())])
-        elif event.key() == keys.Key_Space:
-            self.controls.run.trigger()
         elif event.key() == keys.Key_Escape:
             self.show_present()
         else:

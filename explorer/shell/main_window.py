@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter
+from PySide6.QtWidgets import QApplication, QMainWindow, QSplitter, QWidget
 
 from engine.projects.autosaves import is_unnamed
 from explorer.shell.menus import Menus
 from explorer.shell.opening import ask_to_open, open_file, open_study_run
 from explorer.shell.pages import Pages
 from explorer.shell.pasting import can_drop, open_data, paste
-from explorer.shell.start_page import StartPage
 from explorer.shell.toolbars import Toolbars
 from explorer.workbench import places
 from widgets.common.controls import Banner, column, widget_of
@@ -31,8 +30,9 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self._must_quit = False
-        self.banner, self.start_page = Banner(), StartPage()
-        self.pages = pages = Pages(self.start_page, self.banner)
+        self.banner = Banner()
+        self.pages = pages = Pages(self.banner)
+        self.start_page = pages.start
         central = widget_of(column(self.pages, self.banner, grows=0))
         central.setContentsMargins(6, 0, 6, 0)
         self.setCentralWidget(central)
@@ -50,11 +50,12 @@ class MainWindow(QMainWindow):
         self.start_page.grow_wanted.connect(pages.with_grow)
         self.start_page.breed_wanted.connect(pages.with_breed)
         self.start_page.file_wanted.connect(partial(ask_to_open, pages))
-        self.start_page.file_picked.connect(self.open)
+        self.start_page.library.opened.connect(partial(open_file, pages))
         pages.built.connect(self._adopt)
         pages.shown.connect(self._follow_page)
         pages.study_run_picked.connect(partial(open_study_run, pages))
         pages.activity.cancelled.connect(self._announce_cancel)
+        self._restore_panels(self.start_page)
         pages.show_page(self.start_page)
 
     def open(self, path: Path) -> None:
@@ -91,7 +92,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if typing := self.focusWidget():
-            typing.clearFocus()  # which confirms a number that was typed
+            typing.clearFocus()  # which confirms what was typed
         for workbench in self.pages.workbenches:
             workbench.steering.settle()
         if not (self._must_quit or all(each.may_quit() for each in self.pages.workbenches)):
@@ -118,20 +119,23 @@ class MainWindow(QMainWindow):
 
     def _offer_shelved(self, path: Path) -> None:
         places.note_recent(path)
-        text = f"{path.stem} was stopped in its first generation, and is kept under File ▸ Recent."
+        text = f"{path.stem} was stopped in its first generation, and is kept in the library."
         self.banner.say(text, offer=("Open", partial(self.open, path)))
 
     def _adopt(self, workbench: Workbench) -> None:
         self.statusBar().addWidget(workbench.status, 1)
         self._toolbars.add(workbench)
         self._toolbars.show_for(self.pages.currentWidget())
-        for splitter in workbench.findChildren(QSplitter):
-            if state := places.preferences().value(f"panels/{splitter.objectName()}"):
-                splitter.restoreState(state)
+        self._restore_panels(workbench)
         if (grow := self.pages.grow) and workbench is grow:
             grow.drawings.paste_wanted.connect(partial(paste, self.pages))
         workbench.session.shelved.connect(self._offer_shelved)
         workbench.session.changed.connect(self._show_title)
+
+    def _restore_panels(self, page: QWidget) -> None:
+        for splitter in page.findChildren(QSplitter):
+            if state := places.preferences().value(f"panels/{splitter.objectName()}"):
+                splitter.restoreState(state)
 
     def _follow_page(self) -> None:
         self._toolbars.show_for(self.pages.currentWidget())

@@ -7,10 +7,10 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.errors import UserError
-from engine.projects.autosaves import autosave_folder, is_unnamed
+from engine.projects.autosaves import is_unnamed
 from engine.projects.project_file import SUFFIX
 from explorer.shell.help import show_help
-from explorer.shell.opening import ask_to_open, file_kinds, open_file
+from explorer.shell.opening import ask_to_open, open_file
 from explorer.shell.pages import Pages
 from explorer.shell.pasting import paste
 from explorer.workbench import dialogs, places
@@ -56,11 +56,10 @@ class Menus:
         _fill(
             self._file,
             [
-                action(window, "&New…", self.switches[0].trigger, "Ctrl+N"),
+                action(window, "&New, or the library…", self.switches[0].trigger, "Ctrl+N"),
                 action(window, "&Open or import…", partial(ask_to_open, pages), "Ctrl+O"),
                 action(window, f"&Paste a picture or pattern\t{paste_keys}", partial(paste, pages)),
                 self._recent.menuAction(),
-                action(window, "A&utosaved…", self._ask_for_autosave),
                 None,
                 *self._saving,
                 self._export.menuAction(),
@@ -76,18 +75,13 @@ class Menus:
         """Only what is in a menu has a live shortcut, so the workbenches' never clash."""
         pages, workbench = self._pages, self._pages.current
         self.switches[(None, pages.grow, pages.breed).index(workbench)].setChecked(True)
-        _fill(self._edit, workbench.edit_actions if workbench else [])
+        _fill(self._edit, (workbench or pages.start.library).edit_actions)
         _fill(self._evolve, workbench.evolve_actions if workbench else [])
         _fill(self._export, workbench.export_actions if workbench else [])
         own = [*self._focusing, *workbench.view_actions, None] if workbench else []
         _fill(self._view, [*self.switches, None, *own, self._dark, pages.activity.cancel])
         for each in self._saving:
             each.setEnabled(workbench is not None)
-
-    def _ask_for_autosave(self) -> None:
-        title = "Autosaved work"
-        if path := dialogs.file_to_open(self._window, title, file_kinds(), autosave_folder()):
-            open_file(self._pages, path)
 
     def _list_recent(self) -> None:
         self._recent.clear()
@@ -112,7 +106,7 @@ class Menus:
         elif path:
             raise UserError(
                 f"{path.name} was not written, as another run opened meanwhile. "
-                f"{title} is kept under File ▸ Recent."
+                f"{title} is kept in the library."
             )
 
     def _switch_theme(self) -> None:

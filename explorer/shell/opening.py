@@ -46,17 +46,21 @@ def file_kinds() -> dict[str, tuple[str, ...]]:
     return {_ANY: tuple(suffix for suffixes in kinds.values() for suffix in suffixes), **kinds}
 
 
-def ask_to_open(pages: Pages) -> None:
-    if path := dialogs.file_to_open(pages, "Open", file_kinds()):
+def ask_to_open(pages: Pages, kind: str = _ANY) -> None:
+    if kind == "3D models":  # while a person looks for theirs
+        pages.compiler.start(("sculpt",))
+    kinds = file_kinds()
+    if path := dialogs.file_to_open(pages, "Open", {kind: kinds[kind]} | kinds):
         open_file(pages, path)
 
 
-def open_file(pages: Pages, path: Path) -> None:
+def open_file(pages: Pages, path: Path, favourite: int | None = None) -> None:
+    """In a project, the individual with the id `favourite` is selected."""
     pages.banner.hide()
     pages.stop_preloading()
     suffix, label = path.suffix.lower(), f"Opening {path.name}"
     if suffix == SUFFIX or (suffix not in file_kinds()[_ANY] and _is_project(path)):
-        _open_project(pages, path.absolute())
+        _open_project(pages, path.absolute(), favourite)
     elif suffix in MESH_SUFFIXES:
         pages.with_breed(lambda breed: breed.seeding.start_from(path))
     elif suffix == TASK_SUFFIX:
@@ -144,10 +148,15 @@ def open_study_run(pages: Pages, result: Result) -> None:
     pages.with_grow(replay)
 
 
-def _open_project(pages: Pages, path: Path) -> None:
+def _open_project(pages: Pages, path: Path, favourite: int | None) -> None:
+    def select(workbench: Workbench) -> None:
+        if (snapshot := workbench.session.snapshot) and favourite in snapshot.favourites:
+            workbench.steering.inspect(snapshot.family[favourite])
+
     for workbench in pages.workbenches:
-        if (snapshot := workbench.session.snapshot) and snapshot.path == path:
+        if workbench.session.path == path:
             pages.show_page(workbench)
+            select(workbench)
             return
 
     label = f"Opening {path.name}"
@@ -160,7 +169,8 @@ def _open_project(pages: Pages, path: Path) -> None:
 
     def load(recipe: Recipe, workbench: Workbench) -> None:
         def remark() -> None:
-            if (snapshot := workbench.session.snapshot) and snapshot.path != path:
+            select(workbench)
+            if workbench.session.path != path:
                 pages.banner.say(
                     f"{path.name} is read-only, so this is an autosaved copy. "
                     "Save As gives it a name."

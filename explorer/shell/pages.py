@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.progress import Progress
 from engine.projects.recipes import GrowRecipe
 from explorer.shell.activity import Activity
+from explorer.shell.start_page import StartPage
 from explorer.workbench.compiler import Compiler
 from explorer.workbench.worker import Worker
 from widgets.common import opengl
@@ -33,16 +34,16 @@ class Pages(QStackedWidget):
     """A `Workbench`."""
     study_run_picked = Signal(object)
 
-    def __init__(self, start: QWidget, banner: Banner) -> None:
+    def __init__(self, banner: Banner) -> None:
         super().__init__()
-        self.start, self.banner = start, banner
+        self.start, self.banner = StartPage(banner, lambda: self.workbenches), banner
         self.grow: GrowWorkbench | None = None
         self.breed: BreedWorkbench | None = None
         self.study: StudyWindow | None = None
         self.worker, self.activity = Worker(self, "window"), Activity(self.workers)
         self.compiler = Compiler(self)
         self.worker.failed.connect(banner.complain)
-        self.addWidget(start)
+        self.addWidget(self.start)
 
     @property
     def workbenches(self) -> list[Workbench]:
@@ -54,11 +55,14 @@ class Pages(QStackedWidget):
 
     def workers(self) -> list[Worker]:
         own = [worker for workbench in self.workbenches for worker in workbench.workers]
+        catalogue, study = self.start.library.catalogue, [self.study.worker] if self.study else []
         return [
             self.compiler.worker,
             self.worker,
+            catalogue.worker,
+            catalogue.painter,
             *own,
-            *([self.study.worker] if self.study else []),
+            *study,
         ]
 
     def show_page(self, page: QWidget) -> None:

@@ -1,7 +1,9 @@
 """The window for studies: many seeds of many problems, with curves that fill in as they finish."""
 
 from collections import deque
+from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,18 +24,19 @@ from PySide6.QtWidgets import (
 )
 
 from engine.automata.problems import COMPUTING_PROBLEMS, PAPER_PROBLEMS, Problem, problem_named
+from engine.charts import Band
 from engine.errors import UserError
 from engine.evolution.settings import SearchSettings
 from engine.progress import Progress
 from engine.projects.limits import Limits
 from engine.projects.recipes import GrowRecipe
+from engine.studies.comparison import axes_of, overlay
 from engine.studies.folder import holds_other_files
 from engine.studies.plan import Plan, Result
 from engine.studies.runner import run_study
 from engine.studies.summary import Group, grouped
 from engine.threads import core_count
 from explorer.studies.conditions import ConditionPicker
-from explorer.studies.overlay import Overlay
 from explorer.workbench import dialogs
 from explorer.workbench.worker import Worker
 from widgets.common.controls import (
@@ -51,6 +54,7 @@ from widgets.common.controls import (
 )
 from widgets.common.curves import Plot
 from widgets.common.forms import SettingsForm
+from widgets.common.rivals import RivalCurves
 
 _SEARCHES = {"Fast": ("fast",), "Paper": ("paper",), "Both": ("fast", "paper")}
 _TICKS = (Qt.CheckState.Unchecked, Qt.CheckState.Checked)
@@ -78,7 +82,9 @@ class StudyWindow(QDialog):
             self._add_problem(problem_named(name))
         for name in COMPUTING_PROBLEMS:
             self._add_problem(problem_named(name), is_ticked=False)
-        self.conditions, self.overlay = ConditionPicker(), Overlay()
+        self.conditions = ConditionPicker()
+        self.overlay = RivalCurves("Mean best fitness, with its 95% band, by")
+        self.overlay.hide()
         self.search = named(QComboBox(), "Search")
         self.search.addItems(list(_SEARCHES))
         self.from_grow = QCheckBox("With Grow's search settings")
@@ -264,7 +270,8 @@ class StudyWindow(QDialog):
         curves = group.curves()
         self.plot.show_lines(np.arange(1.0, len(curves["share solved"]) + 1), curves, 1)
         rivals = [each for each in self._groups if each.problem.name == group.problem.name]
-        self.overlay.show_rivals(rivals)
+        self.overlay.setVisible(len(rivals) > 1)
+        self.overlay.show_bands(partial(_fitness_bands, rivals))
         self.plot.setVisible(len(rivals) == 1)
         while self.runs.count() > len(group.results):
             self.runs.takeItem(self.runs.count() - 1)
@@ -282,3 +289,8 @@ class StudyWindow(QDialog):
         from engine.studies.report import REPORT_FILE
 
         QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._folder / REPORT_FILE)))
+
+
+def _fitness_bands(rivals: Sequence[Group], axis: str) -> dict[str, Band]:
+    can_compare = len(rivals) > 1 and axis in axes_of(rivals)
+    return next(iter(overlay(rivals, axis).values())) if can_compare else {}

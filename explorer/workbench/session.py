@@ -137,6 +137,10 @@ class Session(QObject):
             self.worker.submit(self._evolve, self._finish, key=_EVOLVE)
 
     @property
+    def path(self) -> Path | None:
+        return self.snapshot.path if self.snapshot else None
+
+    @property
     def is_beginning(self) -> bool:
         return self.worker.has("begin")
 

@@ -14,6 +14,7 @@ from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
 from explorer.workbench.session import Session
 from widgets.common.controls import Banner, action
+from widgets.common.keys import shortcut_text
 from widgets.common.theme import set_icon
 
 _TRAVEL = "travel"
@@ -119,7 +120,9 @@ class Steering(QObject):
         if drafts or is_redraw:
             self._move(move, "Breeding", arrive)
         else:
-            self._banner.say("Choose one or more parents first: tick them, or press Space on each.")
+            self._banner.say(
+                f"Choose parents first: tick them, or press {shortcut_text('Ctrl+Space')} on each."
+            )
 
     def go_to(
         self, generation: int, parents: Sequence[Individual] = (), label: str = "Going back"

@@ -4,7 +4,14 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QLineEdit,
+    QPushButton,
+    QToolButton,
+    QWidget,
+)
 
 from engine.cppn.genome import Genome
 from engine.progress import Progress
@@ -123,6 +130,20 @@ class Workbench(QWidget):
         if self.session.snapshot is None and self.session.worker.idle:
             self.start_default()
 
+    def leave_run(self, then: Callable[[], object]) -> None:
+        """For a fresh one. `then` is called once its file is closed, unless it is not left."""
+        session, path = self.session, self.session.path
+
+        def check() -> None:
+            if session.worker.idle:
+                session.worker.delivered.disconnect(check)
+                if session.path != path:
+                    then()
+
+        self.start_default()
+        session.worker.delivered.connect(check)
+        check()
+
     def lay_out(self, panels: QWidget) -> None:
         self.panels = panels
         self.setLayout(column(panels, self.waiting))
@@ -184,7 +205,7 @@ class Workbench(QWidget):
         focused = QApplication.focusWidget()
         if not is_enter(event) or isinstance(focused, QAbstractSpinBox | QLineEdit):
             event.ignore()
-        elif isinstance(focused, QToolButton):
+        elif isinstance(focused, QToolButton | QPushButton):
             focused.click()
         else:
             self.steering.breed()

@@ -19,7 +19,10 @@ RUNS = {
     "paper": (grown("tricolor-morphogenesis", 10), (440, 111, 968, 1292.43)),
     "paper, novelty": (grown("swiss-replication", 5, novelty=True), (240, 36, 324, 381.03)),
     "fast": (grown("nordic-morphogenesis", 3, method="fast"), (2693, 38, 1096, 913.47)),
-    "fast, copying": (grown("nordic-replication", 2, method="fast"), (16961, 21, 911, 757.66)),
+    "fast, copying": (
+        grown("nordic-replication", 2, method="fast", scouts=False),
+        (16961, 21, 911, 757.66),
+    ),
     "free": (lambda: advanced(Run.start(free_recipe(1)), 2), (0, 3, 231, 190.8)),
     "breed": (lambda: advanced(breed_run(encoding="warp"), 2), (0, 170, 547, 1953.91)),
     "breed from nothing": (

@@ -38,9 +38,7 @@ def open_window(qapp, caplog, monkeypatch):
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     assert not [r.exc_info for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
-    assert not {"run", "views", "background", "exports", "steps", "inquiry", "window", "study"} & {
-        t.name for t in threading.enumerate()
-    }
+    assert not [t.name for t in threading.enumerate() if "_serve" in repr(getattr(t, "_target", 0))]
     assert not [widget for widget in qapp.topLevelWidgets() if widget.isVisible()]
 
 

@@ -112,7 +112,7 @@ def test_choosing_parents_and_handing_back(window, grow):
     tiles = grow.population.tiles
     parents = {tiles.individuals[index].id for index in (2, 4)}
     click(tiles, tiles.box_of(2), RIGHT)
-    press("Right", "Right", "Space", "Return")
+    press("Right", "Right", "Ctrl+Space", "Return")
     settle(window)
     assert set(grow.session.snapshot.head.generation.chosen) == parents
     run_to(window, 4)

@@ -57,7 +57,9 @@ def test_a_run_that_opens_behind_the_save_dialog_is_not_saved_instead(
         return str(tmp_path / "knight.cppn"), ""
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", answer_late)
-    breed.begin(lambda progress: loading.wait(60) and breed_run(), "Loading")
+    breed.begin(
+        breed.session.snapshot.recipe, lambda progress: loading.wait(60) and breed_run(), "Loading"
+    )
     press("Ctrl+S")
     settle(window)
     assert "Knight is kept" in window.banner.text and not (tmp_path / "knight.cppn").exists()

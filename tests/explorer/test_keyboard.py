@@ -2,9 +2,10 @@
 
 import trimesh
 from PIL import Image
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QWidget
 
-from tests.explorer.driving import focus, press, settle, until
+from tests.explorer.driving import click, focus, press, settle, until
 from widgets.automata.pattern_editor import PatternEditor
 from widgets.common.focus import FocusRing
 
@@ -85,3 +86,26 @@ def test_a_picture_of_blocks_can_be_doubled(window, tmp_path):
     press("Space", "Space", "Ctrl+Z", "Return")
     settle(window)
     assert window.pages.grow.recipe.problem.pattern.rows == ("112222",) * 6
+
+
+def test_space_runs_and_pauses_wherever_the_focus_is(window, grow):
+    grow.network.graph.select(0)
+    click(grow.setup.fold.toggle)
+    settle(window)
+    places = [
+        widget
+        for widget in window.findChildren(QWidget)
+        if widget.isVisible()
+        and widget.isEnabled()
+        and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+    ]
+    places = [widget for widget in places if not isinstance(widget, QLineEdit)]
+    assert len(places) > 30
+    for widget in places:
+        widget.setFocus()
+        press("Ctrl+R" if isinstance(widget, QCheckBox) else "Space")
+        assert grow.session.running, widget
+        press("Space")
+        assert not grow.session.running, widget
+    settle(window)
+    assert not grow.desk.parents and not grow.session.snapshot.favourites

@@ -27,7 +27,7 @@ def window(request, qapp, open_window):
     usual = qapp.font()
     qapp.setFont(QFont(request.param, 9))
     window = open_window()
-    assert window.start_page.recent.fontInfo().family() == request.param
+    assert window.start_page.library.shelf.fontInfo().family() == request.param
     yield window
     qapp.setFont(usual)
 

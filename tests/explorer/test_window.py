@@ -20,6 +20,7 @@ from explorer.workbench import dialogs
 from tests.explorer.driving import (
     RIGHT,
     click,
+    click_tool,
     compile_until,
     focus,
     menu_action,
@@ -88,8 +89,8 @@ def test_save_quit_and_reopen(open_window, window, grow, answer, tmp_path):
     chosen = dict(grow.desk.parents)
     window.close()
     again = open_window()
-    recent = again.start_page.recent
-    click(recent, recent.visualItemRect(recent.item(0)))
+    settle(again)
+    click_tool(again, again.start_page.library.open_action)
     settle(again)
     assert again.pages.grow.desk.parents == chosen and list(
         again.pages.grow.session.snapshot.favourites

@@ -67,7 +67,9 @@ def test_a_number_that_was_typed_and_never_confirmed_is_work(window, breed):
 
 def test_what_is_done_while_the_next_model_loads_is_kept(window, breed):
     loading, earlier = threading.Event(), snapshot(breed).path
-    breed.begin(lambda progress: loading.wait(60) and breed_run(), "Loading")
+    breed.begin(
+        breed.session.snapshot.recipe, lambda progress: loading.wait(60) and breed_run(), "Loading"
+    )
     press("Ctrl+D")
     favourite = breed.desk.selected
     loading.set()
@@ -155,7 +157,12 @@ def test_a_first_generation_that_is_cancelled_is_offered(window, grow):
     def cancel(share):
         raise Cancelled
 
-    grow.begin(lambda _: Run.start(grow_recipe(seed=7), progress=cancel), "Preparing", is_work=True)
+    grow.begin(
+        grow.recipe,
+        lambda _: Run.start(grow_recipe(seed=7), progress=cancel),
+        "Preparing",
+        is_work=True,
+    )
     settle(window)
     click(window.banner.button)
     settle(window)

@@ -119,6 +119,8 @@ def popup_button(name: str, content: QWidget) -> QToolButton:
 def push_button(text: str, slot: Callable[[], object], primary: bool = False) -> QPushButton:
     button = QPushButton(text, autoDefault=False)
     button.setProperty("primary", primary)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or Space and Enter would press it again
+    button.clicked.connect(_confirm_typing)
     button.clicked.connect(lambda: slot())
     return button
 

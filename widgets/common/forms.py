@@ -86,7 +86,7 @@ class SettingsForm(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """The wheel scrolls the panel; it never changes a setting that the pointer passes over.
         Nor does a number take the window's shortcuts for editing keys of its own."""
-        if is_window_shortcut(event) or event.type() == QEvent.Type.Wheel:
+        if is_window_shortcut(watched, event) or event.type() == QEvent.Type.Wheel:
             event.ignore()
             return True
         return False

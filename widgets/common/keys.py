@@ -2,8 +2,9 @@
 
 import sys
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractSpinBox
 
 IS_MAC = sys.platform == "darwin"
 # On macOS, Qt's Ctrl is Command and its Alt is Option.
@@ -63,11 +64,11 @@ def is_enter(event: QKeyEvent) -> bool:
     return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not event.isAutoRepeat()
 
 
-def is_window_shortcut(event: QEvent) -> bool:
+def is_window_shortcut(field: QObject, event: QEvent) -> bool:
     """Whether a text box is about to take one of the window's shortcuts as an editing key."""
-    return (
-        isinstance(event, QKeyEvent)
-        and event.type() == QEvent.Type.ShortcutOverride
-        and event.modifiers() == Qt.KeyboardModifier.ControlModifier
-        and event.key() in map(ord, "DEKU")
-    )
+    if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride):
+        return False
+    if event.key() == Qt.Key.Key_Space:
+        return isinstance(field, QAbstractSpinBox)
+    is_held = event.modifiers() == Qt.KeyboardModifier.ControlModifier
+    return is_held and event.key() in map(ord, "DEKU")

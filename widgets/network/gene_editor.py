@@ -49,7 +49,7 @@ class NumberDial(QWidget):
                 self.slider.setValue(round(max(-1, min(1, value / self._reach)) * _NOTCHES))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if is_shortcut := is_window_shortcut(event):
+        if is_shortcut := is_window_shortcut(watched, event):
             self.box.interpretText()  # what was typed is what is exported
             event.ignore()
         return is_shortcut

@@ -25,7 +25,7 @@ _Drawing = Pattern | ColourPicture
 
 
 class Drawings(QObject):
-    """Each sitting has its own file: an ordinary pattern file, listed under Recent."""
+    """Each sitting has its own file: an ordinary pattern file, which the library lists."""
 
     accepted = Signal(str, object)
     """A goal or `AS_START`, and the `Pattern`, or a `ColourPicture` if the goal takes one."""

@@ -4,12 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.automata.development import develop
 from engine.automata.judge import AutomatonJudge
+from engine.automata.patterns import Pattern
 from engine.automata.problems import PAPER_PROBLEMS, Rewards, problem_named
 from engine.automata.wiring import Wiring, output_names
 from engine.cppn.genome import Genome, Link, Node
@@ -257,3 +259,34 @@ def test_choosing_everyone_as_a_parent_is_refused():
 
 def test_novelty_search_counts_each_genome_once():
     assert outcome(grow_recipe(novelty=True), 4)[1] == 5 * 40
+
+
+@pytest.mark.parametrize("states", [2, 3, 4, 5])
+def test_scouts_copy_a_large_random_pattern_and_every_fitness_is_exact(states):
+    pattern = Pattern.of(np.random.default_rng(states).integers(states, size=(16, 16)))
+    recipe = grow_recipe("nordic-replication", method="fast", population=6)
+    with Run.start(with_problem(recipe, pattern=pattern)) as run:
+        assert run.solved and run.head.generation.number == 1
+        for each in run.head.individuals:
+            assert develop(each.genome, run.recipe.problem).fitness == each.fitness
+        assert len(advanced(run, 1).head.individuals) == 6
+
+
+def test_a_solution_that_scouts_find_later_joins_the_last_generation(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("engine.evolution.scouts.Scouts.explore", lambda *_: (None, 0))
+        run = Run.start(grow_recipe("nordic-replication", method="fast", population=8))
+    with run:
+        before = {each.id for each in run.head.individuals}
+        assert not run.solved and advanced(run, 1).solved
+        assert [each.id in before for each in run.head.individuals] == [True] * 7 + [False]
+
+
+def test_annealed_tables_solve_border_with_a_network_that_has_no_patches():
+    recipe = grow_recipe(method="fast", population=200)
+    with advanced(Run.start(recipe), 1) as run:
+        genome = run.head.champion.genome
+    assert develop(genome, recipe.problem).fitness == 1
+    assert genome.hidden_count <= 16 and AutomatonJudge(recipe.problem).can_climb(genome)
+    without = outcome(recipe.changed(search=recipe.search.changed(tables=False)), 1)[0]
+    assert max(each.fitness for each in without) < 1

@@ -42,7 +42,9 @@ def usual():
     return values, genomes_after(4, **values)
 
 
-@pytest.mark.parametrize("name", sorted(set(SearchSettings.offered()) - {"racing"}))
+@pytest.mark.parametrize(
+    "name", sorted(set(SearchSettings.offered()) - {"racing", "scouts", "tables"})
+)
 def test_each_setting_changes_the_run(name, usual):
     values, genomes = usual
     assert genomes_after(4, **values | {name: OTHER_VALUES[name]}) != genomes

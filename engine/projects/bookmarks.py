@@ -1,4 +1,5 @@
-"""The individuals that a person has singled out, which the lineage and Favourites show."""
+"""The individuals that a person has singled out, which the lineage and Favourites show; and
+what they have written about the run."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -6,10 +7,12 @@ from typing import Any
 from engine.evolution.population import Individual
 from engine.projects.archive import Archive
 
+LONGEST_NOTE = 2000
 
-class Marks:
+
+class Bookmarks:
     def __init__(self, archive: Archive, meta: Mapping[str, Any]) -> None:
-        self._archive = archive
+        self._archive, self.note = archive, str(meta.get("note", ""))
         self.favourites, self._noted = (
             tuple(archive.family[key].id for key in meta.get(name, []))
             for name in ("favourites", "noted")
@@ -22,13 +25,18 @@ class Marks:
         self.add_landmarks(self._noted)
 
     def as_meta(self) -> dict[str, Any]:
-        return {"favourites": self.favourites, "noted": self._noted, "asides": self.asides}
+        return {
+            "favourites": self.favourites,
+            "noted": self._noted,
+            "asides": self.asides,
+            "note": self.note,
+        }
 
     def add_landmarks(self, keys: Iterable[int]) -> None:
         if added := tuple(keys):
             self.landmarks = tuple(dict.fromkeys((*self.landmarks, *added)))
 
-    def note(self, individual: Individual) -> None:
+    def single_out(self, individual: Individual) -> None:
         """Make a landmark of one that is no generation's chosen parent."""
         self._archive.keep(individual)
         self._noted = tuple(dict.fromkeys((*self._noted, individual.id)))

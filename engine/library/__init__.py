@@ -1,0 +1,1 @@
+"""Past work: what each project holds, its pictures, and its name and note."""

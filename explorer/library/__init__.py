@@ -1,0 +1,1 @@
+"""The start page's library of past work."""
