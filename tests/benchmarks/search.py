@@ -2,7 +2,10 @@
 
 from statistics import median
 
+import numpy as np
+
 from engine.automata.development import develop
+from engine.automata.patterns import Pattern
 from engine.automata.problems import PAPER_PROBLEMS, Problem, problem_named
 from engine.automata.wiring import Wiring
 from engine.evolution.settings import SearchSettings
@@ -13,7 +16,7 @@ from engine.voxel_targets import target_from
 from tests.benchmarks.measuring import duration, show
 from tests.benchmarks.unseen_targets import unseen_targets
 
-MEDIANS = {"border-morphogenesis": 3, "tricolor-replication": 10, "nordic-replication": 10}
+SEEDS, MEDIAN_SECONDS = 100, 0.5
 PAPER_SEEDS, PAPER_SECONDS = 5, 3
 """The paper's search gets less, or its failures would take an hour."""
 
@@ -25,6 +28,11 @@ def search(problem, seed, seconds, method="fast"):
         evolve(run, Limits(seconds=seconds))
         assert develop(run.head.champion.genome, problem).fitness == run.head.generation.best
         return run.head
+
+
+def random_copying(side, seed):
+    cells = np.random.default_rng([side, seed]).integers(4, size=(side, side))
+    return Problem(goal="replication", pattern=Pattern.of(cells))
 
 
 def summary(heads):
@@ -40,16 +48,23 @@ def summary(heads):
 
 def main():
     for name in PAPER_PROBLEMS:
-        fast = [search(problem_named(name), 1000 + seed, 60) for seed in range(20)]
+        fast = [search(problem_named(name), 1000 + seed, 60) for seed in range(SEEDS)]
         paper = [
             search(problem_named(name), 1000 + seed, PAPER_SECONDS, "paper")
             for seed in range(PAPER_SEEDS)
         ]
-        in_time = median(head.generation.seconds for head in fast) <= MEDIANS.get(name, 0.5)
+        in_time = median(head.generation.seconds for head in fast) <= MEDIAN_SECONDS
         show(
             name,
             f"fast {summary(fast)} | paper {summary(paper)}",
             in_time and all(h.generation.best == 1 for h in fast),
+        )
+    for side, seeds, most in ((20, 10, 5), (64, 3, 60)):
+        heads = [search(random_copying(side, seed), seed, 2 * most) for seed in range(seeds)]
+        show(
+            f"copying a random {side}×{side} pattern",
+            f"fast {summary(heads)}",
+            all(head.generation.best == 1 and head.generation.seconds < most for head in heads),
         )
     unseen = unseen_targets(20, "benchmark")
     fast, paper = (

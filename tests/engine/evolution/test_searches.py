@@ -275,7 +275,7 @@ def test_scouts_copy_a_large_random_pattern_and_every_fitness_is_exact(states):
 def test_a_solution_that_scouts_find_later_joins_the_last_generation(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("engine.evolution.scouts.Scouts.explore", lambda *_: (None, 0))
-        run = Run.start(grow_recipe("nordic-replication", method="fast", population=8))
+        run = Run.start(grow_recipe("nordic-replication", 2, "fast", population=8))
     with run:
         before = {each.id for each in run.head.individuals}
         assert not run.solved and advanced(run, 1).solved
