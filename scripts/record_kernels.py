@@ -37,7 +37,7 @@ from engine.shapes.seed import Seed
 from engine.shapes.settings import ExportOptions
 from engine.shapes.solids.collisions import first_hit
 from engine.shapes.solids.mesh import together
-from engine.shapes.sources import load_source
+from engine.shapes.sources import _starter, load_source
 from resources import FOLDER
 
 HARD = {"morphogenesis": "border-morphogenesis", "replication": "nordic-replication"}
@@ -46,15 +46,16 @@ HARD = {"morphogenesis": "border-morphogenesis", "replication": "nordic-replicat
 
 def search(recipe):
     with Run.start(recipe) as run:
-        run.advance()
+        if not recipe.problem.learns:
+            run.advance()
         recipe.problem.examine(run.head.champion.genome)
         return run.head.champion.genome
 
 
 def search_with_and_without_scouts(recipe):
-    search(recipe)
     if recipe.problem.goal == "replication":
         search(recipe.changed(search=recipe.search.changed(scouts=False)))
+    return search(recipe)
 
 
 def show(problem, genome):
@@ -107,8 +108,9 @@ def beyond_the_gallery(workspace, genome):
 def recipes_of(problem):
     if problem.learns or not problem.is_judged:
         return [GrowRecipe(seed=0, problem=problem)]
+    patch_after = 40 if problem.scores_whole_runs else 1  # theirs are slow, and in Python
     small = SearchSettings(population=8, newcomer_share=0.5)
-    searches = [small.changed(method="paper"), small.changed(racing=False, patch_after=1)]
+    searches = [small.changed(method="paper"), small.changed(racing=False, patch_after=patch_after)]
     searches += [SearchSettings(population=8)] * isinstance(problem, RingProblem)
     return [GrowRecipe(seed=0, problem=problem, search=each) for each in searches]
 
@@ -129,6 +131,7 @@ def record():
     def note(use, work):
         for kernel in kernels().values():
             kernel._reset_overloads()
+        _starter.cache_clear()
         result = work()
         called = {name: kernel for name, kernel in kernels().items() if kernel.signatures}
         uses[use] = sorted({*uses.get(use, ()), *called})
@@ -144,8 +147,7 @@ def record():
         if isinstance(problem, RingProblem):
             problem = problem.changed(cells=15)
         for recipe in recipes_of(problem):
-            note(recipe.kernel_uses[0], partial(search_with_and_without_scouts, recipe))
-        genome = search(recipe)
+            genome = note(recipe.kernel_uses[0], partial(search_with_and_without_scouts, recipe))
         note(f"{goal} shown", partial(show, problem, genome))
         note(f"{goal} inspected", partial(inspect_rule, problem, genome))
     for starter, encoding in (("fox", "sculpt"), ("vase", "sculpt"), ("vase", "warp")):

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.automata.chemistry.life import Life, growing_steps, lived
 from engine.automata.grids import Frame, grid_of, rule_on
 from engine.automata.patterns import Cells, live_box
 from engine.automata.problems import Marks, Problem
@@ -141,7 +140,10 @@ def scored_frames(
     return zip(frames, problem.scores(frame.cells for frame in to_score), strict=True)
 
 
-def _growth_of(life: Life, progress: Progress) -> Development:
+def _growth_of(genome: Genome, problem: Problem, progress: Progress) -> Development:
+    from engine.automata.chemistry.life import Life, growing_steps, lived  # SciPy is slow to import
+
+    life = Life.begun(genome, problem)
     habitat = life.habitat
     moments = lived(life, range(growing_steps(habitat) + 1), None, progress)
     frames, scores = zip(*((m.frame[habitat.in_view], m.match.score) for m in moments), strict=True)
@@ -159,7 +161,7 @@ def develop(
     Of regeneration, only the growth; its `Life` goes on from there.
     """
     if problem.learns:
-        return _growth_of(Life.begun(genome, problem), progress)
+        return _growth_of(genome, problem, progress)
     problem.check(genome)
     start = problem.first_frame if start is None else start
     frames, scores = zip(*scored_frames(genome, problem, start, progress), strict=True)

@@ -9,9 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import types
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompilerBase
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 
 
 class _Unloaded:
@@ -54,6 +56,14 @@ class _Callee(CPUDispatcher):  # type: ignore[misc]
         return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, target: Any) -> Any:
+        """numba would first import all that it can compile, which takes a third of a second."""
+        rtsys.initialize(target)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target)
+
+
 class Kernel(CPUDispatcher):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], home: str, options: dict[str, Any]) -> None:
         self.home = home
@@ -63,7 +73,7 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
             function, {}, options | {"no_cpython_wrapper": True}, _CalleeCompiler
         )
         super().__init__(function, {}, options | {"nogil": True})
-        self.enable_caching()
+        self._cache = _Cache(function)
 
     @property
     def _numba_type_(self) -> Any:

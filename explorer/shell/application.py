@@ -1,10 +1,14 @@
 """Sets the process up for a smooth window, and runs it."""
 
+import ctypes
 import gc
 import logging
 import os
 import signal
 import sys
+import threading
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from types import TracebackType
 
@@ -20,7 +24,7 @@ from resources import FOLDER
 from widgets.common.opengl import surface_format
 from widgets.common.theme import apply_theme, system_is_dark
 
-_SWEEPS_PER_FULL_COLLECTION = 240
+_SWEEPS_PER_FULL_COLLECTION, _SWEEPS_PER_TRIM = 240, 8
 _FIRST_PAINT_MILLISECONDS = 50
 _LARGE_IMPORT = 20
 
@@ -101,6 +105,15 @@ def _collect_garbage_on_this_thread(application: QApplication) -> None:
         else:
             gc.collect(1 if sweeps % _SWEEPS_PER_FULL_COLLECTION else 2)
 
+        if sweeps % _SWEEPS_PER_TRIM == 0 and (trim := _malloc_trim()):
+            threading.Thread(target=trim, args=(0,), name="trim", daemon=True).start()
+
     timer = QTimer(application, interval=250)
     timer.timeout.connect(collect)
     timer.start()
+
+
+@cache
+def _malloc_trim() -> Callable[[int], int] | None:
+    """glibc keeps each thread's freed memory until it is asked, which comes to hundreds of MB."""
+    return getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None

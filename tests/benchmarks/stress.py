@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from explorer.shell.application import make_window
-from tests.benchmarks.measuring import show
+from tests.benchmarks.measuring import peak_megabytes, show
 from tests.benchmarks.window import open_window
 from tests.explorer.driving import focus
 from tests.explorer.monkey import Monkey
@@ -32,6 +32,8 @@ def main():
                 f"{memory[-1]:.0f} MB, {threading.active_count()} threads, "
                 f"{len(errors.buffer)} errors",
             )
+        show("peak memory", f"{peak_megabytes():.0f} MB")
+        show("memory after each 2,000", f"at most {max(memory):.0f} MB", max(memory) < 1000)
         window.close()
         for seed in range(20):
             (other := make_window()).resize(1280, 720)

@@ -1,6 +1,7 @@
 """Drives the real window with mouse and key events."""
 
 import time
+from itertools import chain, repeat
 
 from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
@@ -20,9 +21,10 @@ def pause(milliseconds):
 
 def until(condition, seconds=120):
     deadline = time.monotonic() + seconds
+    waits = chain([2] * 100, repeat(15))  # a long wait is not to take a core from the work
     while not condition():
         assert time.monotonic() < deadline, "the window never got there"
-        pause(2)
+        pause(next(waits))
 
 
 def settle(window):

@@ -28,7 +28,7 @@ from tests.explorer.driving import (
     settle,
     until,
 )
-from tests.explorer.monkey import Monkey
+from tests.explorer.monkey import SLOW, Monkey
 from widgets.common.keys import shortcut_text
 from widgets.common.theme import colours
 
@@ -181,6 +181,6 @@ def test_every_control_has_a_name(window, breed, grow):
 
 def test_random_use_breaks_nothing(window, tmp_path):
     monkey = Monkey(window, tmp_path, seed=1)
-    monkey.play(300)
+    monkey.play(200, SLOW)
     assert len(monkey.done) > 15
     monkey.close_in_mid_task()

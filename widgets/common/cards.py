@@ -1,6 +1,7 @@
 """Buttons that are pictures: problems, starter objects, examples."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
@@ -86,6 +87,7 @@ class LivingCard(Card):
         self.update()
 
 
+@cache
 def starter_picture(name: str) -> QImage:
     return QImage(str(FOLDER / "pictures" / f"{name}.png"))
 

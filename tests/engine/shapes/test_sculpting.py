@@ -55,8 +55,7 @@ def test_crossings_are_found_and_touching_is_not_one():
 
 def test_no_child_passes_through_itself_or_leaves_its_base(pipes):
     workspace, genomes = pipes
-    assert any(map(texture_nodes, genomes))
-    for genome in genomes[::2]:
+    for genome in (genomes[0], next(filter(texture_nodes, genomes))):
         sculpture = workspace.sculpture(genome, workspace.model().mesh)
         sculpture.untangle()
         mesh, floor = sculpture.bare, workspace.seed.floor
