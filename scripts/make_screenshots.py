@@ -11,8 +11,7 @@ from engine.automata.problems import problem_named
 from engine.evolution.settings import SearchSettings
 from engine.projects.recipes import GrowRecipe
 from resources import FOLDER
-from tests.benchmarks.window import open_window
-from tests.explorer.driving import click, click_tool, drag, pause, press, settle, until
+from tests.explorer.driving import click, click_tool, drag, open_window, pause, press, settle, until
 from tests.explorer.stories import double_the_ears, flute_and_twist
 from widgets.common.theme import apply_theme
 

@@ -61,7 +61,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         """numba would first import all that it can compile, which takes a third of a second."""
         rtsys.initialize(target)
         with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, target)
+            if loaded := self._load_overload(signature, target):
+                loaded.library._shared_module = None  # a megabyte, for callers to link
+            return loaded
 
 
 class Kernel(CPUDispatcher):  # type: ignore[misc]

@@ -1,14 +1,10 @@
 """Sets the process up for a smooth window, and runs it."""
 
-import ctypes
 import gc
 import logging
 import os
 import signal
 import sys
-import threading
-from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from types import TracebackType
 
@@ -18,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.errors import UserError, describe
 from explorer.commands.stopping import stop_signals
+from explorer.shell.heap import give_back_memory, share_heaps
 from explorer.shell.main_window import TITLE, MainWindow
 from explorer.workbench.places import preferences
 from resources import FOLDER
@@ -51,6 +48,7 @@ def run_application(file: Path | None, no_display: str) -> int:
 
 def make_application(no_display: str = "") -> QApplication:
     os.environ["QT_API"] = "pyside6"
+    share_heaps()
     sys.setswitchinterval(0.0005)  # halves how late a busy worker makes the window's timers
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
     QSurfaceFormat.setDefaultFormat(surface_format())
@@ -105,15 +103,9 @@ def _collect_garbage_on_this_thread(application: QApplication) -> None:
         else:
             gc.collect(1 if sweeps % _SWEEPS_PER_FULL_COLLECTION else 2)
 
-        if sweeps % _SWEEPS_PER_TRIM == 0 and (trim := _malloc_trim()):
-            threading.Thread(target=trim, args=(0,), name="trim", daemon=True).start()
+        if sweeps % _SWEEPS_PER_TRIM == 0:
+            give_back_memory()
 
     timer = QTimer(application, interval=250)
     timer.timeout.connect(collect)
     timer.start()
-
-
-@cache
-def _malloc_trim() -> Callable[[int], int] | None:
-    """glibc keeps each thread's freed memory until it is asked, which comes to hundreds of MB."""
-    return getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None

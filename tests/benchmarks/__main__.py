@@ -19,11 +19,12 @@ PARTS = [
     "projects",
     "studies",
     "window",
+    "memory",
     "scale",
     "commands",
     "stopping",
 ]
-ON_REQUEST = ["ablation", "kills", "stress"]
+ON_REQUEST = ["ablation", "fuzz", "kills", "stress"]
 
 wanted = sys.argv[1:] or PARTS
 if unknown := set(wanted) - {*PARTS, *ON_REQUEST}:

@@ -8,8 +8,7 @@ from unittest.mock import patch
 
 from engine.projects.run import Run
 from tests.benchmarks.measuring import duration, peak_megabytes, show, timed, within
-from tests.benchmarks.window import open_window
-from tests.explorer.driving import pause, settle
+from tests.explorer.driving import open_window, pause, settle
 from tests.samples import grow_recipe
 
 

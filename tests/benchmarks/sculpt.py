@@ -19,8 +19,7 @@ from engine.shapes.workspace import Workspace
 from engine.threads import spread
 from tests.benchmarks.measuring import compare, duration, show, timed
 from tests.benchmarks.shapes import lumpy_ring, start
-from tests.benchmarks.window import open_window
-from tests.explorer.driving import click, press, settle, until
+from tests.explorer.driving import click, open_window, press, settle, until
 from tests.samples import PUBLIC, advanced, needs_no_repair, slicer_info
 
 MODELS = PUBLIC / "models"
@@ -35,7 +34,11 @@ print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0] if sys.plat
 def enter_to_gallery(window, path, encoding):
     """The median of ten generations, each until its frame has been drawn."""
     breed, times = window.pages.breed, []
-    breed.begin(lambda progress: advanced(start(path, 1, encoding), 1), "Loading")
+    breed.begin(
+        breed.session.snapshot.recipe,
+        lambda progress: advanced(start(path, 1, encoding), 1),
+        "Loading",
+    )
     settle(window)
     view, frames = breed.gallery.plotter.render_window, [(breed.gallery.tiles, 0)]
     watcher = view.AddObserver(

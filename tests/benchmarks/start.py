@@ -17,8 +17,7 @@ PROBLEMS = (
 
 def first_picture(card):
     """In a process of its own, which prints the seconds."""
-    from tests.benchmarks.window import open_window
-    from tests.explorer.driving import click, pause, until
+    from tests.explorer.driving import click, open_window, pause, until
 
     with open_window() as window:
         pages = window.pages

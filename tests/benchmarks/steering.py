@@ -18,8 +18,7 @@ from engine.shapes.breeding.traits import amount_of, regrouped
 from engine.shapes.settings import STARTERS, Variation
 from engine.shapes.sources import load_source
 from tests.benchmarks.measuring import show, timed, within
-from tests.benchmarks.window import open_window
-from tests.explorer.driving import LEFT, click, pause, pixel_of, press, settle
+from tests.explorer.driving import LEFT, click, open_window, pause, pixel_of, press, settle
 from tests.explorer.test_breed import drop
 from tests.samples import PUBLIC
 

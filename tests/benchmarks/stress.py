@@ -12,8 +12,7 @@ import psutil
 
 from explorer.shell.application import make_window
 from tests.benchmarks.measuring import peak_megabytes, show
-from tests.benchmarks.window import open_window
-from tests.explorer.driving import focus
+from tests.explorer.driving import focus, open_window
 from tests.explorer.monkey import Monkey
 
 

@@ -1,27 +1,22 @@
 """The window: its start, and how late its event loop runs, against the same loop at rest."""
 
-import os
 import subprocess
 import sys
-import tempfile
 import time
-from contextlib import contextmanager
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 
 from engine.automata.problems import problem_named
 from engine.automata.tasks.regeneration import Regeneration
 from engine.evolution.population import Individual
-from engine.projects.autosaves import HOME_VARIABLE
 from engine.projects.pedigree import pedigree_of
 from engine.projects.recipes import GrowRecipe
 from engine.voxel_targets import target_from
-from explorer.shell.application import make_application, make_window
 from tests.benchmarks.measuring import duration, peak_megabytes, show, timed, within
 from tests.benchmarks.regeneration import PICTURES, picture
-from tests.explorer.driving import click, focus, pause, press, settle, until
+from tests.explorer.driving import click, open_window, pause, press, settle, until
 from tests.samples import grow_recipe
 
 _FIRST_PAINT = """
@@ -32,19 +27,6 @@ StartPage.paintEvent = lambda *_: QTimer.singleShot(0, lambda: os._exit(0))
 from explorer.cli import main
 main([])
 """
-
-
-@contextmanager
-def open_window():
-    with tempfile.TemporaryDirectory() as home:
-        os.environ[HOME_VARIABLE] = home
-        application, window = make_application(), make_window()
-        window.resize(1280, 720)
-        focus(window)
-        yield window
-        window.close()
-        assert all(worker.join(60) for worker in window.pages.workers())
-        application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def delays(work):

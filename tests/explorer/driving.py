@@ -1,12 +1,17 @@
 """Drives the real window with mouse and key events."""
 
+import os
+import tempfile
 import time
+from contextlib import contextmanager
 from itertools import chain, repeat
 
-from PySide6.QtCore import QEventLoop, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
+from engine.projects.autosaves import HOME_VARIABLE
+from explorer.shell.application import make_application, make_window
 from widgets.common.keys import shortcut_for
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -103,3 +108,17 @@ def compile_until(done, monkeypatch):
 
     monkeypatch.setattr("explorer.workbench.compiler.uncompiled", lambda uses: not done.is_set())
     monkeypatch.setattr("explorer.workbench.compiler.compile_ahead", compile_ahead)
+
+
+@contextmanager
+def open_window():
+    """For a benchmark or a script; tests have a fixture."""
+    with tempfile.TemporaryDirectory() as home:
+        os.environ[HOME_VARIABLE] = home
+        application, window = make_application(), make_window()
+        window.resize(1280, 720)
+        focus(window)
+        yield window
+        window.close()
+        assert all(worker.join(60) for worker in window.pages.workers())
+        application.sendPostedEvents(None, QEvent.Type.DeferredDelete)

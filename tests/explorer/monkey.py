@@ -5,6 +5,7 @@ import random
 import shutil
 import tempfile
 from collections import Counter
+from pathlib import Path
 from unittest.mock import patch
 
 from PIL import Image
@@ -24,7 +25,6 @@ from PySide6.QtWidgets import (
 from explorer.workbench import dialogs
 from resources import FOLDER
 from tests.explorer.driving import LEFT, RIGHT, click, drag, focus, pause, press, until
-from tests.samples import DATA, snowman
 
 KEYS = [
     "Space",
@@ -59,6 +59,7 @@ KEYS = [
 ]
 
 
+DATA = Path(__file__).parents[1] / "data"
 SLOW = ("Study", "Resolution series", "Compare evolvability", "Picture", "Object", "Grow it")
 """Menu entries that take seconds each."""
 
@@ -68,7 +69,7 @@ class Monkey:
         self.window, self.folder, self.rng = window, folder, random.Random(seed)
         self.done = Counter()
         os.environ["XDG_DATA_HOME"] = str(folder)  # the trash
-        snowman().export(folder / "snowman.stl")
+        shutil.copy(DATA / "models" / "bambu_three_plates.3mf", folder)
         Image.radial_gradient("L").resize((20, 20)).convert("RGB").save(folder / "spot.png")
         shutil.copy(FOLDER / "tasks" / "square.py", folder / "mine.py")
         for sample in DATA.glob("format-1-*.cppn"):
@@ -248,7 +249,8 @@ class Monkey:
             ]
         )
         name = action.text()
-        action.trigger()
+        if not name.startswith(SLOW) or self.rng.random() < 0.25:
+            action.trigger()
         return name
 
     def breed(self):

@@ -42,7 +42,8 @@ def read_mesh(path: Path, progress: Progress = unwatched, pick: str = "") -> tup
             head = file.read(2**16)
         _check_file(path, kind, head)
         try:
-            contents = _read(path, kind, head, pick, stage(progress, 0, 0.5))
+            with np.errstate(all="ignore"):  # what is not finite is refused later
+                contents = _read(path, kind, head, pick, stage(progress, 0, 0.5))
         except UserError, MemoryError, Cancelled:
             raise
         except Exception as error:  # the readers raise anything at all on a damaged file
@@ -83,8 +84,7 @@ def _read(path: Path, kind: str, head: bytes, pick: str, progress: Progress) -> 
     if kind == ".ply":
         return read_ply(path, progress)
     if kind == ".glb":
-        with np.errstate(all="ignore"):  # what is not finite is refused later
-            return read_gltf(path, progress)
+        return read_gltf(path, progress)
     if kind == ".stl" and (count := _binary_facets(path, head)):
         check_count(count)
         corners = np.fromfile(path, STL_FACET, count, offset=84)["corners"].reshape(-1, 3)
@@ -110,6 +110,8 @@ def _checked(mesh: Mesh, progress: Progress) -> Mesh:
         raise UserError("every triangle is collapsed to a line or a point.")
     progress(0.9)
     mesh = stitched(mesh)
+    if not len(mesh.faces):
+        raise UserError("a stray vertex is so far away that the rest is a mere point beside it.")
     has_one_a_corner = mesh.finish and len(mesh.finish.normals) >= mesh.faces.size
     return compacted(mesh) if has_one_a_corner else mesh
 
