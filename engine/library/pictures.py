@@ -37,11 +37,9 @@ def draw_picture(
     assets: Callable[[], Assets],
     palette: NDArray[np.uint8],
     progress: Progress,
-) -> Portrait | None:
-    """None if that would run a task's code unasked. Any compiling takes only one core."""
+) -> Portrait:
+    """Any compiling takes only one core."""
     if isinstance(recipe, GrowRecipe):
-        if recipe.problem.needs_consent:
-            return None
         compile_ahead([f"{recipe.problem.goal} inspected"], progress, most_processes=1)
         [picture] = rule_portraits(recipe.problem, palette, [genome], progress)
     else:

@@ -28,7 +28,8 @@ _SAMPLES = 2
 
 def write_report(
     plan: Plan, results: list[Result], folder: Path, progress: Progress = unwatched
-) -> None:
+) -> list[Test]:
+    """Returns the comparisons that it holds."""
     groups = grouped(results)
     tables = {
         "table3": _success_table(groups),
@@ -67,6 +68,7 @@ def write_report(
             version=version("cppn-explorer"),
         )
         draft.write_text(page, encoding="utf-8")
+    return [*chain(*tests)]
 
 
 def _rounded(value: float | None, digits: int = 1) -> float | None:

@@ -10,7 +10,6 @@ from engine.errors import UserError
 from engine.evolution.settings import FAST_DEFAULTS, SearchSettings
 from engine.projects.configuration import Configuration, configured, swept
 from engine.projects.limits import Limits
-from engine.studies.comparison import rivalries, tests_of
 from engine.studies.plan import Plan
 from engine.studies.runner import run_study
 from engine.studies.summary import Group, grouped
@@ -104,7 +103,7 @@ def study(
         from engine.studies.report import REPORT_FILE, write_report
 
         bar(0, "Writing the report")
-        write_report(plan, results, out, bar)
+        tests = write_report(plan, results, out, bar)
     if remark := plan.remark_on(results):
         print(f"cppn-explorer: {remark}", file=sys.stderr)
     groups = grouped(results)
@@ -127,9 +126,8 @@ def study(
         f"{group.outcome}, median {group.median_seconds:.2f} s"
         for group in groups
     ]
-    tests = [test._asdict() for rivals in rivalries(groups) for test in tests_of(rivals)]
     summary = "\n".join([*lines, f"Wrote {out / REPORT_FILE}."])
-    report({"problems": rows, "comparisons": tests}, summary, as_json)
+    report({"problems": rows, "comparisons": [test._asdict() for test in tests]}, summary, as_json)
 
 
 def _set_apart(group: Group) -> list[str]:

@@ -48,7 +48,7 @@ class Waiting(QWidget):
         if problem.target:
             self._fill(0, painted_image(problem.target[1], problem), problem.target[0])
         else:
-            self._fill(0, None if problem.goal == "own" else frame_image(problem.emblem), "Task")
+            self._fill(0, frame_image(problem.emblem), "The task")
         example = next(filter(has_film, [problem, *examples_of(type(problem))]), None)
         if example:
             self._fill(1, self._film.play(example), f"A stored example: {example.title}")

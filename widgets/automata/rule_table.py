@@ -1,16 +1,15 @@
 """A rule as the neighbourhoods that its development uses, under what can be said of it."""
 
-import math
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from widgets.automata.decision import draw_neighbourhood
-from widgets.common.controls import column, label, reserve_scroll_bar
-from widgets.common.focus import FocusRing
+from widgets.common.controls import column, label
 from widgets.common.keys import moved_by
+from widgets.common.scroll_grid import ScrollGrid
 from widgets.common.theme import colours, faded, state_colours
 
 if TYPE_CHECKING:
@@ -19,53 +18,34 @@ if TYPE_CHECKING:
 _RESULT, _COUNT = 28, 15
 
 
-class NeighbourhoodGrid(QAbstractScrollArea):
+class NeighbourhoodGrid(ScrollGrid):
     pointed = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Neighbourhoods")
-        FocusRing(self)
-        reserve_scroll_bar(self)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__("Neighbourhoods")
         self.setMinimumSize(120, 30)
-        self.viewport().setMouseTracking(True)
-        self.viewport().setAutoFillBackground(False)
         self.usage: Usage | None = None
         self.row: int | None = None
 
     def show_usage(self, usage: Usage | None) -> None:
         self.usage = usage
         self._point(None)
-        self.resizeEvent(None)
+        self.fit_scroll_bar()
 
     @property
-    def _count(self) -> int:
+    def count(self) -> int:
         return len(self.usage.counts) if self.usage else 0
 
-    def _grid(self) -> tuple[int, float, float]:
-        """Columns, and the distances between tiles across and down."""
+    def spacing(self) -> tuple[int, float, float]:
         dimensions = self.usage.development.problem.dimensions if self.usage else 2
         width, height = {1: (62, 16), 2: (36, 36), 3: (80, 26)}[dimensions]
         columns = max(1, self.viewport().width() // (width + _RESULT + 8))
         return columns, self.viewport().width() / columns, height + _COUNT + 8
 
     def box_of(self, row: int) -> QRectF:
-        columns, across, down = self._grid()
+        columns, across, down = self.spacing()
         top = row // columns * down - self.verticalScrollBar().value()
         return QRectF(row % columns * across, top, across, down)
-
-    def _in_view(self) -> range:
-        (columns, _, down), top = self._grid(), self.verticalScrollBar().value()
-        end = math.ceil((top + self.viewport().height()) / down) * columns
-        return range(int(top / down) * columns, min(end, self._count))
-
-    def resizeEvent(self, event: object) -> None:
-        (columns, _, down), bar = self._grid(), self.verticalScrollBar()
-        bar.setRange(0, int(math.ceil(self._count / columns) * down - self.viewport().height()))
-        bar.setPageStep(self.viewport().height())
-        bar.setSingleStep(20)
-        self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if (usage := self.usage) is None:
@@ -74,7 +54,7 @@ class NeighbourhoodGrid(QAbstractScrollArea):
         states = state_colours(problem.palette)[: problem.state_count]
         offsets = problem.wiring.offsets(problem.dimensions)
         with QPainter(self.viewport()) as painter:
-            for row in self._in_view():
+            for row in self.in_view():
                 if row == self.row:
                     painter.fillRect(self.box_of(row), faded(c.chosen, 0.25))
                 box = self.box_of(row).adjusted(4, 4, -4, -4 - _COUNT)
@@ -95,9 +75,7 @@ class NeighbourhoodGrid(QAbstractScrollArea):
             self.viewport().update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._point(
-            next((r for r in self._in_view() if self.box_of(r).contains(event.position())), None)
-        )
+        self._point(self.index_at(event.position()))
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point(None)
@@ -106,13 +84,11 @@ class NeighbourhoodGrid(QAbstractScrollArea):
         self._point(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        row = moved_by(event, -1 if self.row is None else self.row, self._grid()[0], self._count)
+        row = moved_by(event, -1 if self.row is None else self.row, self.spacing()[0], self.count)
         if row is None:
             event.ignore()
             return
-        box, bar = self.box_of(row), self.verticalScrollBar()
-        below = max(box.bottom() - self.viewport().height(), 0)
-        bar.setValue(int(bar.value() + min(box.top(), 0) + below))
+        self.scroll_to(self.box_of(row))
         self._point(row)
 
 
@@ -121,11 +97,11 @@ class RuleTable(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.facts, self._count = label(wrap=True), label(role="muted", wrap=True)
+        self.facts, self.count = label(wrap=True), label(role="muted", wrap=True)
         self.grid = NeighbourhoodGrid()
-        for each in (self.facts, self._count):
+        for each in (self.facts, self.count):
             each.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.setLayout(column(self.facts, self._count, self.grid, margin=8, grows=2))
+        self.setLayout(column(self.facts, self.count, self.grid, margin=8, grows=2))
         # However much there is to say, the window does not grow for it.
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
@@ -139,7 +115,7 @@ class RuleTable(QWidget):
         self.grid.show_usage(usage)
         self.facts.setText(" ".join(facts))
         self.facts.setVisible(bool(facts))
-        self._count.setText(
+        self.count.setText(
             f"It uses {len(usage.counts):,} neighbourhoods. Point at one to light its cells."
             if usage
             else ""

@@ -13,15 +13,12 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QPolygonF,
-    QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from engine.evolution.population import Individual
-from widgets.common.controls import reserve_scroll_bar
-from widgets.common.focus import FocusRing
 from widgets.common.images import PictureSource, draw_fitted
 from widgets.common.keys import moved_by
+from widgets.common.scroll_grid import ScrollGrid
 from widgets.common.theme import colours, faded, species_colour
 
 _GAP, _TICK, _LABEL = 5, 17, 15
@@ -61,22 +58,16 @@ def _tick_box(tile: QRectF) -> QRectF:
     return QRectF(tile.right() - _TICK - 1, tile.y() + 1, _TICK, _TICK)
 
 
-class TileGrid(QAbstractScrollArea):
-    """A click inspects; the tick, a right or Ctrl click, or Space chooses. Only what is in view
-    is drawn or asked for."""
+class TileGrid(ScrollGrid):
+    """A click inspects; the tick, a right or Ctrl click, or Space chooses, unless
+    the workbench has taken that."""
 
     inspected = Signal(object)
     toggled = Signal(object)
 
     def __init__(self, name: str, pictures: PictureSource, empty_text: str = "") -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        FocusRing(self)
-        reserve_scroll_bar(self)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__(name)
         self.setMinimumSize(120, 40)
-        self.viewport().setMouseTracking(True)
-        self.viewport().setAutoFillBackground(False)
         self.individuals: Sequence[Individual] = ()
         self.is_solved: Callable[[float], bool] = lambda fitness: False
         self.is_gallery = False
@@ -91,7 +82,7 @@ class TileGrid(QAbstractScrollArea):
 
     def show_individuals(self, individuals: Sequence[Individual]) -> None:
         self.individuals = individuals
-        self._fit()
+        self.fit_scroll_bar()
 
     def show_marks(self, selected: int | None, chosen: Collection[int]) -> None:
         self._selected, self._chosen = selected, chosen
@@ -100,8 +91,11 @@ class TileGrid(QAbstractScrollArea):
     def forget_pictures(self) -> None:
         self._stale.clear()
 
-    def _grid(self) -> tuple[int, float, float]:
-        """Columns, and the distances between tiles across and down."""
+    @property
+    def count(self) -> int:
+        return len(self.individuals)
+
+    def spacing(self) -> tuple[int, float, float]:
         width = self.viewport().width()
         height = self.viewport().height()
         count = max(1, len(self.individuals))
@@ -114,7 +108,7 @@ class TileGrid(QAbstractScrollArea):
         return columns, width / columns, width / columns + _LABEL
 
     def box_of(self, index: int) -> QRectF:
-        columns, across, down = self._grid()
+        columns, across, down = self.spacing()
         row, column = divmod(index, columns)
         left = (self.viewport().width() - columns * across + _GAP) / 2
         return QRectF(
@@ -123,24 +117,6 @@ class TileGrid(QAbstractScrollArea):
             across - _GAP,
             across - _GAP,
         )
-
-    def _in_view(self) -> range:
-        columns, _, down = self._grid()
-        top = self.verticalScrollBar().value()
-        end = math.ceil((top + self.viewport().height()) / down) * columns
-        return range(int(top / down) * columns, min(end, len(self.individuals)))
-
-    def _fit(self) -> None:
-        columns, _, down = self._grid()
-        bar, height = self.verticalScrollBar(), self.viewport().height()
-        rows = math.ceil(len(self.individuals) / columns)
-        bar.setRange(0, 0 if self.is_gallery else int(rows * down - height))
-        bar.setPageStep(height)
-        bar.setSingleStep(20)
-        self.viewport().update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         c, shown = colours(), {}
@@ -155,7 +131,7 @@ class TileGrid(QAbstractScrollArea):
             font = painter.font()
             font.setPixelSize(10)
             painter.setFont(font)
-            for index in self._in_view():
+            for index in self.in_view():
                 individual, box = self.individuals[index], self.box_of(index)
                 # The last picture stays until the new one is ready, or a live run would flicker.
                 if image := self._pictures(individual.genome) or self._stale.get(index):
@@ -190,13 +166,8 @@ class TileGrid(QAbstractScrollArea):
             individual.label if fitness is None else f"{fitness:.3f}",
         )
 
-    def _index_at(self, position: QPointF) -> int | None:
-        return next(
-            (index for index in self._in_view() if self.box_of(index).contains(position)), None
-        )
-
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if (index := self._index_at(event.position())) != self._hovered:
+        if (index := self.index_at(event.position())) != self._hovered:
             self._hovered = index
             self.viewport().update()
 
@@ -205,7 +176,7 @@ class TileGrid(QAbstractScrollArea):
         self.viewport().update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (index := self._index_at(event.position())) is not None:
+        if (index := self.index_at(event.position())) is not None:
             individual = self.individuals[index]
             on_tick = _tick_box(self.box_of(index)).contains(event.position())
             held = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
@@ -216,11 +187,9 @@ class TileGrid(QAbstractScrollArea):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         ids = [individual.id for individual in self.individuals]
         current = ids.index(self._selected) if self._selected in ids else -1
-        index = moved_by(event, current, self._grid()[0], len(ids))
+        index = moved_by(event, current, self.spacing()[0], len(ids))
         if index is not None:
-            box, bar = self.box_of(index), self.verticalScrollBar()
-            below = max(box.bottom() + _LABEL - self.viewport().height(), 0)
-            bar.setValue(int(bar.value() + min(box.top(), 0) + below))
+            self.scroll_to(self.box_of(index).adjusted(0, 0, 0, _LABEL))
             self.inspected.emit(self.individuals[index])
         elif event.key() == Qt.Key.Key_Space and current >= 0:
             self.toggled.emit(self.individuals[current])
