@@ -227,12 +227,14 @@ def test_format_1_is_left_as_it_is_until_there_is_something_to_save(tmp_path):
         )
 
 
-@pytest.mark.parametrize("name", ["paper", "fast"])
-def test_a_format_1_run_replays_every_generation(name, tmp_path):
+@pytest.mark.parametrize("name", ["paper", "fast", "border", "copying"])
+def test_a_format_1_run_replays_every_generation_and_goes_on(name, tmp_path):
     with Run.open(Path(shutil.copy(DATA / f"format-1-{name}.cppn", tmp_path))) as run:
         for generation in list(run.timeline):
             assert run.checkpoint(generation.id).champion.fitness == generation.best
-        assert len(run.timeline) > len(run._archive.store.checkpoint_ids()) + 4
+        assert len(run.timeline) > len(run._archive.store.checkpoint_ids()) + 2
+        before = run.head.generation.number
+        assert advanced(run, 1).head.generation.number == before + 1
 
 
 def test_generations_bred_with_no_limit_on_the_species_are_replayed(tmp_path):

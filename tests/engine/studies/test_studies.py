@@ -21,11 +21,12 @@ from engine.evolution.settings import SearchSettings
 from engine.progress import Cancelled, unwatched
 from engine.projects.limits import Limits
 from engine.studies import runner
-from engine.studies.folder import PLAN_FILE, claim, run_file, write_result
+from engine.studies.folder import PLAN_FILE, claim, read_result, run_file, write_result
 from engine.studies.plan import Plan
 from engine.studies.report import write_report
 from engine.studies.runner import run_study
 from engine.studies.summary import Group, grouped
+from tests.samples import DATA
 
 NAMES = ("mosaic-morphogenesis", "border-morphogenesis")
 PLAN = Plan(problems=[problem_named(name) for name in NAMES], methods=("fast", "paper"), runs=4,
@@ -239,3 +240,12 @@ def test_a_damaged_run_is_set_aside_and_made_again(expected, finished, old, new)
 def test_a_folder_that_goes_during_a_study_is_written_again(expected, finished):
     assert run_study(PLAN, finished, watch=lambda _: shutil.rmtree(finished, True)) == expected
     assert run_study(PLAN, finished) == expected
+
+
+def test_a_study_of_the_first_release_goes_on_with_its_own_search(tmp_path):
+    folder = shutil.copytree(DATA / "format-1-study", tmp_path / "study")
+    stored = [read_result(path) for path in sorted(folder.glob("runs/*"))]
+    plan = Plan(problems=[problem_named("swiss-replication")], runs=3, limits=Limits(generations=2))
+    *kept, new = run_study(plan, folder, jobs=1)
+    assert kept == stored and new.trial.recipe.search == stored[0].trial.recipe.search
+    assert not new.trial.recipe.search.scouts
