@@ -115,5 +115,5 @@ def unit_offer(size: float, source: Source) -> UnitOffer | None:
         unit,
         name,
         f"The file has no unit, and {size:.2g} mm is very small. It looks like {name}, "
-        f"which would make it {size * MILLIMETRES[unit]:.3g} mm.",
+        f"which would make it {float(f'{size * MILLIMETRES[unit]:.3g}'):,g} mm.",
     )

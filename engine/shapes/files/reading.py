@@ -106,12 +106,13 @@ def _checked(mesh: Mesh, progress: Progress) -> Mesh:
         raise UserError("some vertices are NaN or infinite.")
     progress(0.0)
     mesh = welded(mesh, stage(progress, 0, 0.9))
-    if not len(mesh.faces):
-        raise UserError("every triangle is collapsed to a line or a point.")
     progress(0.9)
-    mesh = stitched(mesh)
+    mesh = stitched(mesh) if len(mesh.faces) else mesh
     if not len(mesh.faces):
-        raise UserError("a stray vertex is so far away that the rest is a mere point beside it.")
+        raise UserError(
+            "every triangle is collapsed to a line or a point, or a stray vertex is so far away "
+            "that they seem so."
+        )
     has_one_a_corner = mesh.finish and len(mesh.finish.normals) >= mesh.faces.size
     return compacted(mesh) if has_one_a_corner else mesh
 

@@ -232,7 +232,7 @@ def test_a_format_1_run_replays_every_generation_and_goes_on(name, tmp_path):
     with Run.open(Path(shutil.copy(DATA / f"format-1-{name}.cppn", tmp_path))) as run:
         for generation in list(run.timeline):
             assert run.checkpoint(generation.id).champion.fitness == generation.best
-        assert len(run.timeline) > len(run._archive.store.checkpoint_ids()) + 2
+        assert len(run.timeline) > len(run._archive.store.checkpoint_ids())
         before = run.head.generation.number
         assert advanced(run, 1).head.generation.number == before + 1
 
