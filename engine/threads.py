@@ -51,5 +51,6 @@ def spread[Job, Result](
         if not helper.cancel():
             helper.result()
     if failures:
-        raise failures[0]
+        del failures[1:]
+        raise failures.pop()  # left in the list, it would keep every caller's frame in a cycle
     return [results[ticket] for ticket in range(len(jobs))]

@@ -12,7 +12,7 @@ from engine.evolution.settings import SearchSettings
 from engine.projects.recipes import GrowRecipe
 from resources import FOLDER
 from tests.explorer.driving import click, click_tool, drag, open_window, pause, press, settle, until
-from tests.explorer.stories import double_the_ears, flute_and_twist
+from tests.explorer.stories import double_the_ears, flute_and_twist, pick_and_breed
 from widgets.common.theme import apply_theme
 
 IMAGES = FOLDER.parent / "docs" / "images"
@@ -58,9 +58,20 @@ def started(window, starter, seed):
     return window.pages.breed
 
 
-def steering(window):
+def steering(window, frames):
+    """A picture is taken whenever the story waits for the window."""
+
+    def settle_and_film(window):
+        settle(window)
+        window.banner.hide()
+        film(window, frames, 1)
+        frames.extend(frames[-1:] * 3)
+
     breed = started(window, "fox", 1)
-    double_the_ears(window)
+    with mock.patch("tests.explorer.stories.settle", settle_and_film):
+        settle_and_film(window)
+        double_the_ears(window)
+    frames.extend(frames[-1:] * 8)
     click_tool(window, breed.phenotype.brush.tools["only"])
     settle(window)
     grab(window).save(IMAGES / "paint.png", optimize=True)
@@ -70,6 +81,41 @@ def steering(window):
     window.pages.breed.setFocus()
     settle(window)
     grab(window).save(IMAGES / "vase.png", optimize=True)
+
+
+def copying(window):
+    search = SearchSettings(method="paper")
+    recipe = GrowRecipe(seed=16, problem=problem_named("tricolor-replication"), search=search)
+    window.pages.with_grow(lambda grow: grow.start(recipe))
+    until(lambda: window.pages.grow.recipe == recipe and "Solved" in window.banner.text)
+    settle(window)
+    window.banner.hide()
+    cells = window.pages.grow.phenotype.view.cells
+    top, left, _, _ = cells.boxes[1]
+    QTest.mouseMove(cells, cells.box_of(top + 2, left + 2).center().toPoint())
+    pause(500)
+    grab(window).save(IMAGES / "grow.png", optimize=True)
+
+
+def breeding(window):
+    press("Ctrl+1")
+    click(window.start_page.cards["bred fox"])
+    settle(window)
+    breed = window.pages.breed
+    breed.tabs.setCurrentWidget(breed.traits)
+    pick_and_breed(window, 2, 7)
+    for tile in (5, 10):
+        click(breed.gallery, breed.gallery.box_of(tile))
+    settle(window)
+    grab(window).save(IMAGES / "breed.png", optimize=True)
+
+
+def library(window):
+    press("Ctrl+1")
+    settle(window)
+    pause(1000)
+    settle(window)
+    grab(window).save(IMAGES / "start.png", optimize=True)
 
 
 def majority(window):
@@ -92,39 +138,11 @@ def main():
         apply_theme(dark=True)
         window.resize(1440, 860)
         healing(window, frames)
-        search = SearchSettings(method="paper")
-        recipe = GrowRecipe(seed=16, problem=problem_named("tricolor-replication"), search=search)
-        window.pages.with_grow(lambda grow: grow.start(recipe))
-        until(lambda: window.pages.grow.session.running)
-        while window.pages.grow.session.running:
-            film(window, frames, 1)
-        settle(window)
-        window.banner.hide()
-        view = window.pages.grow.phenotype.view
-        best = view.step
-        view.go_to(0)
-        film(window, frames, best, lambda: view.go_to(view.step + 1))
-        top, left, _, _ = view.cells.boxes[1]
-        QTest.mouseMove(view.cells, view.cells.box_of(top + 2, left + 2).center().toPoint())
-        film(window, frames, 6)
-        frames[-1].save(IMAGES / "grow.png", optimize=True)
-
-        press("Ctrl+1")
-        click(window.start_page.cards["bred fox"])
-        settle(window)
-        gallery = window.pages.breed.gallery
-        window.pages.breed.tabs.setCurrentWidget(window.pages.breed.traits)
-        for tiles in ((2, 7), (5, 10)):
-            for tile in tiles:
-                click(gallery, gallery.box_of(tile))
-                settle(window)
-                film(window, frames, 4)
-            frames[-1].save(IMAGES / "breed.png", optimize=True)
-            press("Return")
-            settle(window)
-            film(window, frames, 6)
-        steering(window)
+        copying(window)
+        breeding(window)
+        steering(window, frames)
         majority(window)
+        library(window)
     small = [frame.resize((1008, 602), Image.Resampling.LANCZOS) for frame in frames]
     # With one palette, a frame stores only what has changed.
     palette = Image.fromarray(np.vstack(small[::4])).quantize(255, Image.Quantize.MAXCOVERAGE, 2)

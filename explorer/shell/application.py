@@ -21,7 +21,7 @@ from resources import FOLDER
 from widgets.common.opengl import surface_format
 from widgets.common.theme import apply_theme, system_is_dark
 
-_SWEEPS_PER_FULL_COLLECTION, _SWEEPS_PER_TRIM = 240, 8
+_SWEEPS_PER_FULL_COLLECTION, _SWEEPS_PER_TRIM = 40, 8
 _FIRST_PAINT_MILLISECONDS = 50
 _LARGE_IMPORT = 20
 

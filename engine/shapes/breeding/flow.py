@@ -59,7 +59,7 @@ class Flow:
         if poses := self._stage(*POSES):
             for part in self._seed.anatomy.parts.values():
                 if part.name in self._rows:
-                    self._steps.append(partial(self._pose, poses, part))
+                    self._steps.append(partial(_pose, poses, part, self._rows[part.name]))
             self._stand(
                 is_pinned=painted.kept is not None or any(map(painted.is_region, self._rows))
             )
@@ -131,13 +131,6 @@ class Flow:
         current = Current(normals, min(1 + int(needed), _MOST_STEPS), speed)
         self._steps.append(_following(stage, current))
 
-    def _pose(self, stage: Stage, part: Part, rest: Points, points: Points, gates: Block) -> None:
-        """Twins move from the same start, so that neither goes first."""
-        start = points.copy() if len(part.limbs) > 1 else points
-        for limb, frame in zip(part.limbs, part.frames, strict=True):
-            members = Members(memberships(limb.ramp, rest), self._rows[part.name])
-            stages.pose(stage, frame, part.name == LEGS, members, start, gates, points)
-
     def _stand(self, is_pinned: bool) -> None:
         """Longer legs reach below the bed. Unless paint pins the rest, it rises to stand there."""
         legs, genome = self._seed.anatomy.parts.get(LEGS), self._genome
@@ -151,6 +144,14 @@ class Flow:
             drop = float(np.expm1(stretch.clip(-1.6, 1.6))) * (legs.hip - self._floor)
             self._floor -= drop
             self._lift = 0.0 if is_pinned else drop
+
+
+def _pose(stage: Stage, part: Part, gate: int, rest: Points, points: Points, gates: Block) -> None:
+    """Twins move from the same start, so that neither goes first."""
+    start = points.copy() if len(part.limbs) > 1 else points
+    for limb, frame in zip(part.limbs, part.frames, strict=True):
+        members = Members(memberships(limb.ramp, rest), gate)
+        stages.pose(stage, frame, part.name == LEGS, members, start, gates, points)
 
 
 def _following(stage: Stage, current: Current) -> _Step:

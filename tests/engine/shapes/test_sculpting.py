@@ -1,3 +1,8 @@
+import gc
+import time
+import weakref
+from contextlib import suppress
+
 import numpy as np
 import pytest
 import trimesh
@@ -6,6 +11,7 @@ from hypothesis import strategies as st
 from scipy.spatial import KDTree
 
 from engine.cppn.genome import ACTIVATIONS, Link, Node
+from engine.progress import Cancelled
 from engine.projects.recipes import BreedRecipe
 from engine.projects.run import Run
 from engine.shapes.assets import assets_of
@@ -191,3 +197,25 @@ def test_after_ten_generations_the_duck_has_its_texture_and_few_more_triangles()
     for genome in genomes:
         mesh = body_of(workspace, genome, ExportOptions(), solid=False).mesh
         assert len(mesh.faces) < 4 * 4212 and (mesh.finish.texture_of == 0).all()
+
+
+def test_a_cancelled_job_and_its_flow_hold_no_seed_until_the_next_collection():
+    def cancel(share):
+        raise Cancelled
+
+    was_enabled, (mesh, source) = gc.isenabled(), load_source("fox")
+    gc.disable()
+    try:
+        workspace, genomes = bred(mesh, source.changed(name="unshared"), 1)
+        workspace.surfaces(genomes, 32)
+        with suppress(Cancelled):
+            workspace.surfaces(genomes, 32, cancel)
+        seed = weakref.ref(workspace.seed)
+        del workspace
+        deadline = time.monotonic() + 10  # an idle helper thread has yet to drop its job
+        while seed() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert seed() is None
+    finally:
+        if was_enabled:
+            gc.enable()
