@@ -92,7 +92,11 @@ def entry_of(snapshot: Snapshot) -> Entry:
     assert snapshot.path
     head, family = snapshot.head, snapshot.family
     favourites = tuple(family[key] for key in snapshot.favourites)
-    cover = _cover(head.champion, favourites, [family[key] for key in head.generation.chosen])
+    cover = _cover(
+        head.champion,
+        favourites,
+        [*snapshot.desk.parents, *(family[key] for key in head.generation.chosen)],
+    )
     summary = Summary(snapshot.recipe, head.generation, cover, favourites, snapshot.note)
     return Entry(snapshot.path, _modified(snapshot.path), summary)
 
@@ -126,7 +130,8 @@ def _summary(database: sqlite3.Connection, name: str) -> Summary:
         individuals([head.champion]),
         individuals(_meta(database, "favourites") or ()),
     )
-    cover = _cover(champion, favourites, individuals(head.chosen))
+    ticked = _meta(database, "chosen") or ()
+    cover = _cover(champion, favourites, individuals([*ticked, *head.chosen]))
     recipe = recipe_from(_meta(database, "recipe"), name)
     return Summary(recipe, head, cover, favourites, str(_meta(database, "note") or ""))
 
@@ -139,8 +144,9 @@ def _meta(database: sqlite3.Connection, key: str) -> Any:
 def _cover(
     champion: Individual, favourites: Sequence[Individual], parents: Sequence[Individual]
 ) -> Individual:
-    is_judged = champion.fitness is not None
-    return champion if is_judged else next(iter([*favourites[::-1], *parents]), champion)
+    """An original, which is born in generation 0, would say nothing of the work."""
+    picked = (each for each in (*favourites[::-1], *parents) if each.born)
+    return champion if champion.fitness is not None else next(picked, champion)
 
 
 def _modified(path: Path) -> float:
