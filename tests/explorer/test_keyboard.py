@@ -91,6 +91,7 @@ def test_a_picture_of_blocks_can_be_doubled(window, tmp_path):
 def test_space_runs_and_pauses_wherever_the_focus_is(window, grow):
     grow.network.graph.select(0)
     click(grow.setup.fold.toggle)
+    grow.setup.fresh_seed.setChecked(False)
     settle(window)
     places = [
         widget
@@ -99,8 +100,7 @@ def test_space_runs_and_pauses_wherever_the_focus_is(window, grow):
         and widget.isEnabled()
         and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
     ]
-    places = [widget for widget in places if not isinstance(widget, QLineEdit)]
-    assert len(places) > 30
+    assert len(places) > 30 and any(type(widget) is QLineEdit for widget in places)
     for widget in places:
         widget.setFocus()
         press("Ctrl+R" if isinstance(widget, QCheckBox) else "Space")

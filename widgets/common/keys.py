@@ -4,7 +4,7 @@ import sys
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractSpinBox
+from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit
 
 IS_MAC = sys.platform == "darwin"
 # On macOS, Qt's Ctrl is Command and its Alt is Option.
@@ -65,10 +65,10 @@ def is_enter(event: QKeyEvent) -> bool:
 
 
 def is_window_shortcut(field: QObject, event: QEvent) -> bool:
-    """Whether a text box is about to take one of the window's shortcuts as an editing key."""
+    """Whether a number's box is about to take one of the window's shortcuts as an editing key."""
     if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride):
         return False
     if event.key() == Qt.Key.Key_Space:
-        return isinstance(field, QAbstractSpinBox)
+        return isinstance(field, QAbstractSpinBox | QLineEdit)
     is_held = event.modifiers() == Qt.KeyboardModifier.ControlModifier
     return is_held and event.key() in map(ord, "DEKU")

@@ -159,7 +159,7 @@ class Model:
                 numbers = np.fromstring(text, kind, sep=" ")
             except ValueError:
                 numbers = np.empty(0, kind)
-            if len(numbers) != text.count(" "):  # older NumPy stops at a flaw with only a warning
+            if len(numbers) != text.count(" "):
                 raise ValueError("a vertex or a triangle has something other than three numbers")
             rows.append(numbers.reshape(-1, 3))
         return np.concatenate(rows)
