@@ -25,6 +25,8 @@ class Summary(NamedTuple):
     """The one that stands for it: its champion, or the last that a person singled out."""
     favourites: tuple[Individual, ...]
     note: str
+    changes: list[str]
+    """Kept, as a search goes through every project's at each key."""
 
 
 class Entry(NamedTuple):
@@ -46,7 +48,7 @@ class Entry(NamedTuple):
     @property
     def changes(self) -> list[str]:
         """The settings that are not the defaults."""
-        return self.summary.recipe.differences() if self.summary else []
+        return self.summary.changes if self.summary else []
 
     @property
     def has_curve(self) -> bool:
@@ -56,7 +58,7 @@ class Entry(NamedTuple):
     def result(self) -> str:
         if self.summary is None:
             return "Cannot be read" if self.trouble else "Not used yet"
-        recipe, head, _, favourites, _ = self.summary
+        recipe, head, _, favourites, *_ = self.summary
         if not self.has_curve:
             return f"Generation {head.number:,}" + f" · ★ {len(favourites)}" * bool(favourites)
         outcome = "Solved" if recipe.is_solved(head.best) else f"Best {head.best:.3f}"
@@ -97,7 +99,8 @@ def entry_of(snapshot: Snapshot) -> Entry:
         favourites,
         [*snapshot.desk.parents, *(family[key] for key in head.generation.chosen)],
     )
-    summary = Summary(snapshot.recipe, head.generation, cover, favourites, snapshot.note)
+    recipe, note = snapshot.recipe, snapshot.note
+    summary = Summary(recipe, head.generation, cover, favourites, note, recipe.differences())
     return Entry(snapshot.path, _modified(snapshot.path), summary)
 
 
@@ -133,7 +136,8 @@ def _summary(database: sqlite3.Connection, name: str) -> Summary:
     ticked = _meta(database, "chosen") or ()
     cover = _cover(champion, favourites, individuals([*ticked, *head.chosen]))
     recipe = recipe_from(_meta(database, "recipe"), name)
-    return Summary(recipe, head, cover, favourites, str(_meta(database, "note") or ""))
+    note = str(_meta(database, "note") or "")
+    return Summary(recipe, head, cover, favourites, note, recipe.differences())
 
 
 def _meta(database: sqlite3.Connection, key: str) -> Any:

@@ -15,7 +15,7 @@ from engine.automata.tasks.free import Free
 from engine.compiling.ahead import compile_ahead, is_known, load
 from engine.errors import UserError, about
 from engine.evolution.search import Search
-from engine.evolution.settings import UNUSED_IN_RACING, SearchSettings, StoredSearch
+from engine.evolution.settings import UNUSED_IN_RACING, FastParts, SearchSettings, StoredSearch
 from engine.progress import Progress, stage, unwatched
 from engine.settings import Settings
 from engine.shapes.settings import ExportOptions, Paint, Source, Variation
@@ -65,6 +65,11 @@ class GrowRecipe(_Seeded):
                 "Set racing to false, or use the paper's search"
             )
         return self
+
+    def differences(self, *ignored: str) -> list[str]:
+        if self.problem.is_judged:
+            return super().differences(*ignored)
+        return self.problem.differences() + self.search.differences(*FastParts.model_fields)
 
     @property
     def races(self) -> bool:

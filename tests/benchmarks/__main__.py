@@ -17,6 +17,7 @@ PARTS = [
     "sculpt",
     "steering",
     "projects",
+    "library",
     "studies",
     "window",
     "memory",

@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QFile, Qt
 from PySide6.QtTest import QTest
 
+from engine.library.entries import read_entry
 from engine.projects.autosaves import autosave_folder
 from engine.projects.run import Run
 from explorer.library.panel import EXAMPLES, FAVOURITES, WORK
@@ -176,3 +177,10 @@ def test_old_damaged_and_pasted_files_are_listed_and_not_changed(open_window):
     for name in ("Drawing", "format-1-breed", "format-1-free"):
         until(lambda name=name: library.catalogue.picture(results[name].thing))
     assert all(path.read_bytes() == (DATA / path.name).read_bytes() for path in old)
+
+
+def test_automata_bred_by_taste_name_no_part_of_a_search_that_they_never_used():
+    entries = map(read_entry, DATA.glob("format-*.cppn"))
+    free = [entry for entry in entries if entry.summary.recipe.title == "Free automata"]
+    assert any(not entry.summary.recipe.search.scouts for entry in free)
+    assert not any(entry.matches("scouts") for entry in free)
