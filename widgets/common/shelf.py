@@ -108,12 +108,8 @@ class Shelf(QListView):
     def chosen(self) -> list[Item]:
         return [self.items[index.row()] for index in self.selectedIndexes()]
 
-    def show_items(
-        self, items: Sequence[Item], empty_text: str, keys: Sequence[Hashable] | None = None
-    ) -> None:
-        """Those with `keys` are selected, or by default those that were; failing that, the
-        first."""
-        keys = [item.key for item in self.chosen] if keys is None else keys
+    def show_items(self, items: Sequence[Item], empty_text: str, keys: Sequence[Hashable]) -> None:
+        """Those with `keys` are selected; failing that, the first."""
         scrolled, self._is_filling = self.verticalScrollBar().value(), True
         self._model.beginResetModel()
         self._model.items, self._empty_text = items, empty_text

@@ -41,13 +41,12 @@ def read_3mf(path: Path, pick: str = "") -> Contents:
     choice = next((name for name in choices if pick in ("", name, name.partition(":")[0])), None)
     if choice is None:
         raise UserError(f"it has no {pick}; it has {', '.join(list(choices)[:12])}.")
-    with np.errstate(all="ignore"):  # the caller refuses what is not finite
-        items = [_volumes(model.build[place], project) for place in choices[choice]]
-        uses = {use for volumes in items for _, use in volumes}
-        # A project in one filament is drawn like any plain model.
-        if len({use.filament or 1 for use in uses if use.role is Role.BODY}) > 1:
-            items = [[(project.painted(m, use.filament), use) for m, use in each] for each in items]
-        mesh = together([_printed(volumes) for volumes in items])
+    items = [_volumes(model.build[place], project) for place in choices[choice]]
+    uses = {use for volumes in items for _, use in volumes}
+    # A project in one filament is drawn like any plain model.
+    if len({use.filament or 1 for use in uses if use.role is Role.BODY}) > 1:
+        items = [[(project.painted(m, use.filament), use) for m, use in each] for each in items]
+    mesh = together([_printed(volumes) for volumes in items])
     notes, roles = [], {use.role for use in uses}
     if Role.HELPER in roles or len(printed) < len(model.build):
         notes.append("Modifiers, supports and unprintable objects were left out.")
