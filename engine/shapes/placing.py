@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.spatial import ConvexHull, QhullError
 
 from engine.settings import in_words
 from engine.shapes.settings import MILLIMETRES, USUAL_UP, Source, Unit, Up
@@ -34,8 +34,8 @@ def balance(points: Points, centre: Points) -> float:
     heights = points[:, 2]
     contact = points[heights <= heights.min() + _CONTACT_SHARE * np.ptp(heights), :2]
     try:
-        edges = ConvexHull(contact).equations
-    except QhullError:
+        edges = scipy.spatial.ConvexHull(contact).equations
+    except scipy.spatial.QhullError:
         return -1.0
     return float(-(edges[:, :2] @ centre[:2] + edges[:, 2]).max() / np.ptp(heights))
 

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from engine.errors import UserError, about
 from engine.progress import Progress, stage, unwatched
@@ -205,7 +205,7 @@ class Seed:
         if not any(name.startswith("handle") for name in self.anatomy.parts):
             return False
         ramp, points = self.anatomy.ramp(BODY), self.sample.points
-        is_body = ndimage.map_coordinates(ramp, in_voxels(points, len(ramp)).T, order=1) > 0.9
+        is_body = scipy.ndimage.map_coordinates(ramp, in_voxels(points, len(ramp)).T, order=1) > 0.9
         return bool(is_body.any()) and self._wobble(points[is_body]) < _NEARLY_ROUND
 
     def _wobble(self, points: Points) -> float:
@@ -213,7 +213,9 @@ class Seed:
         x, y, z = points.T
         spun = (x + 1j * y) * np.exp(1j * np.arange(1, 6))[:, None]
         places = np.column_stack([spun.real.ravel(), spun.imag.ravel(), np.tile(z, 5)])
-        away = ndimage.map_coordinates(self.at(_OUTLINE).ds, in_voxels(places, _OUTLINE).T, order=1)
+        away = scipy.ndimage.map_coordinates(
+            self.at(_OUTLINE).ds, in_voxels(places, _OUTLINE).T, order=1
+        )
         return float(np.quantile(np.abs(away), 0.95)) * DS_UNIT
 
     @cached_property
@@ -228,16 +230,18 @@ class Seed:
                 for axis in range(3)
             ]
             filled = np.sum(between, axis=0) >= 2
-            ds = ndimage.distance_transform_edt(filled) - ndimage.distance_transform_edt(~filled)
+            ds = scipy.ndimage.distance_transform_edt(
+                filled
+            ) - scipy.ndimage.distance_transform_edt(~filled)
         if self.floor is not None:  # the sides run on downward, so that ribs reach the bed
             layer = min(int((self.floor + 1) * (_OUTLINE - 1) / 2) + 1, _OUTLINE - 1)
             beside = ds[:, :, layer : layer + 2].max(axis=2) > 0
-            section = ndimage.distance_transform_edt(beside) - ndimage.distance_transform_edt(
-                ~beside
-            )
+            section = scipy.ndimage.distance_transform_edt(
+                beside
+            ) - scipy.ndimage.distance_transform_edt(~beside)
             ds[:, :, : layer + 1] = section[:, :, None]
         slope = np.array(
-            np.gradient(ndimage.gaussian_filter(ds, 0.8 if self.wall >= THIN_WALL else 1.3))
+            np.gradient(scipy.ndimage.gaussian_filter(ds, 0.8 if self.wall >= THIN_WALL else 1.3))
         )
         return np.ascontiguousarray(
             -slope / np.maximum(np.linalg.norm(slope, axis=0), 0.7), np.float32
@@ -320,7 +324,7 @@ class Seed:
             return Sampled(np.zeros((2, 2, 2), np.float32), np.zeros((2, 2, 2), np.int32), 0)
         field = self.solid.thickened_field(resolution, progress)
         field *= 2 / (resolution - 1) / DS_UNIT
-        return Sampled(field, *ndimage.label(field > 0))
+        return Sampled(field, *scipy.ndimage.label(field > 0))
 
 
 _open_seeds: weakref.WeakValueDictionary[tuple[object, ...], Seed] = weakref.WeakValueDictionary()

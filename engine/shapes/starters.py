@@ -9,8 +9,8 @@ import json
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.interpolate import CubicSpline
 
 from engine.kernels import approximate_kernel
 from engine.shapes.settings import Source
@@ -51,7 +51,7 @@ def _curved(joints: Points) -> Points:
     if len(joints) < 3:
         return joints[[0, -1]]
     return np.asarray(
-        CubicSpline(np.arange(len(joints)), joints)(
+        scipy.interpolate.CubicSpline(np.arange(len(joints)), joints)(
             np.linspace(0, len(joints) - 1, 4 * len(joints))
         )
     )

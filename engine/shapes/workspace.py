@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from engine.cppn.genome import Genome
 from engine.cppn.network import slot_of
@@ -179,8 +179,12 @@ class Workspace:
         else:
             places = in_voxels(tile.vertices.astype(np.float64), USUAL_RESOLUTION).T
             inside = self.shape(parent, USUAL_RESOLUTION).field > 0
-            depth = ndimage.distance_transform_edt(inside) - ndimage.distance_transform_edt(~inside)
-            away = np.abs(ndimage.map_coordinates(depth, places, order=1)) * 2 / USUAL_RESOLUTION
+            depth = scipy.ndimage.distance_transform_edt(
+                inside
+            ) - scipy.ndimage.distance_transform_edt(~inside)
+            away = (
+                np.abs(scipy.ndimage.map_coordinates(depth, places, order=1)) * 2 / USUAL_RESOLUTION
+            )
         return np.asarray((away / max(np.quantile(away, 0.97), _SLIGHT)).clip(0, 1))
 
     def flattened(self, genome: Genome, progress: Progress = unwatched) -> tuple[Mesh, Source]:
@@ -210,7 +214,7 @@ class Workspace:
         slots, _ = probe(program, points)
         outline = slots[program.shape] - np.float32(LEVEL)
         if self.sculpts:  # the network is read over the seed
-            outline = ndimage.map_coordinates(ds, in_voxels(points, len(ds)).T, order=1)
+            outline = scipy.ndimage.map_coordinates(ds, in_voxels(points, len(ds)).T, order=1)
         return np.reshape([slots[slot_of(genome, node)], outline], (2, 3, size, size))
 
     def _canvas_for(self, flow: Flow, budget: int) -> Mesh:

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
     from explorer.workbench.workbench import Workbench
 
 _GROW, _BREED = "explorer.grow.workbench", "explorer.breed.workbench"
-_PRELOADED = (_GROW, "engine.automata.judge", "engine.evolution.methods", _BREED)
+_PRELOADED = (
+    _GROW, "engine.automata.judge", "engine.evolution.methods", _BREED, "scipy.interpolate",
+    "scipy.ndimage", "scipy.sparse.csgraph",
+)  # fmt: skip
 
 
 class Pages(QStackedWidget):

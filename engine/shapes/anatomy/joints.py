@@ -7,8 +7,8 @@ it reaches the body the front suddenly grows: that is a joint. From a head, so i
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from engine.shapes.anatomy.geodesics import FAR, Lengths, Voxels, cut_off_at, distances_from
 from engine.shapes.solids.mesh import Field
@@ -70,7 +70,7 @@ def joints_in(depth: Field, is_symmetric: bool) -> list[Joint]:
 def _bulges(depth: Field, voxels: Voxels, root: int) -> list[int]:
     """The middle of a head is a better start for finding its neck than an ear's tip is."""
     flat = depth.ravel()
-    peaks = voxels[flat[voxels] >= ndimage.maximum_filter(depth, 7).ravel()[voxels]]
+    peaks = voxels[flat[voxels] >= scipy.ndimage.maximum_filter(depth, 7).ravel()[voxels]]
     chosen = [root]
     for peak in peaks[np.argsort(-flat[peaks], kind="stable")].tolist():
         places = np.array(np.unravel_index([peak, *chosen], depth.shape)).T
@@ -91,12 +91,16 @@ def _joints_along(
         return []
     on_front = own > distances[solid] - 0.5
     fronts = np.bincount(np.rint(own[on_front]).astype(int), minlength=end + 1)[:end]
-    fronts = np.maximum(ndimage.gaussian_filter1d(fronts.astype(float), 1.0, mode="nearest"), 1)
+    fronts = np.maximum(
+        scipy.ndimage.gaussian_filter1d(fronts.astype(float), 1.0, mode="nearest"), 1
+    )
     logs = np.pad(np.log(fronts), _SPAN, mode="edge")
     before, here, after = logs[: -2 * _SPAN], logs[_SPAN:-_SPAN], logs[2 * _SPAN :]
     bends = after - here + np.maximum(before - here, -0.25)
     joints = []
-    for level in np.flatnonzero(bends >= ndimage.maximum_filter1d(bends, 2 * _SPAN + 1)).tolist():
+    for level in np.flatnonzero(
+        bends >= scipy.ndimage.maximum_filter1d(bends, 2 * _SPAN + 1)
+    ).tolist():
         members, radius = own < level, np.sqrt(fronts[level] / np.pi)
         if level < _SHORTEST or not _SMALLEST < members.mean() < _LARGEST:
             continue

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from engine.shapes.anatomy.geodesics import FAR
 from engine.shapes.anatomy.joints import Joint, joints_in
@@ -63,7 +63,7 @@ def limbs_of(mesh: Mesh, is_symmetric: bool) -> tuple[list[Limb], Points]:
     is_joined = joints[0].levels.reshape(depth.shape) < FAR
     if is_joined.sum() < 0.7 * len(whole):  # a plate of objects has no one body
         return [], whole
-    gaps, nearest = ndimage.distance_transform_edt(~is_joined, return_indices=True)
+    gaps, nearest = scipy.ndimage.distance_transform_edt(~is_joined, return_indices=True)
     nearest = np.ravel_multi_index(tuple(nearest), depth.shape)
     fading = np.maximum(gaps / _LOOSE - 1, 0).astype(np.float32)
     limbs = []
@@ -83,7 +83,7 @@ def _limb_at(joint: Joint, nearest: NDArray[np.intp], fading: Field, volume: int
     points = _places(np.flatnonzero(joint.levels < joint.level))
     middle = rim.mean(axis=0)
     is_loop = np.linalg.norm(rim - middle, axis=1).min() > max(radius, 2.5 * VOXEL)
-    smooth = ndimage.gaussian_filter(ramp.astype(np.float32), 0.8, radius=2)
+    smooth = scipy.ndimage.gaussian_filter(ramp.astype(np.float32), 0.8, radius=2)
     return Limb(smooth, middle, radius, points, len(points) / volume, bool(is_loop))
 
 

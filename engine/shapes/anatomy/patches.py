@@ -4,9 +4,8 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from engine.shapes.solids.mesh import Mesh, Points, edges_of, grouped, unit
 
@@ -58,10 +57,12 @@ class Patches:
         return np.asarray(self.mesh.vertices[self.mesh.faces[faces]].mean(axis=1))
 
     def _joined(self, is_link: Flags) -> NDArray[np.int32]:
-        links = coo_array(
+        links = scipy.sparse.coo_array(
             (np.ones(is_link.sum()), self._pairs[:, is_link]), (len(self._areas),) * 2
         )
-        return np.asarray(connected_components(links, directed=False)[1], np.int32)
+        return np.asarray(
+            scipy.sparse.csgraph.connected_components(links, directed=False)[1], np.int32
+        )
 
     def _is_ruled(self, faces: NDArray[np.bool_ | np.int32]) -> bool:
         """Whether their normals lie on one cone, as those of a cylinder or a countersink do."""

@@ -7,8 +7,8 @@ not move lies wholly between samples of one value, so it reads that value exactl
 from functools import cached_property, lru_cache
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from engine.shapes.anatomy.parts import Anatomy
 from engine.shapes.anatomy.patches import Flags, Patches
@@ -82,7 +82,7 @@ class Canvas:
             coat[ramp[np.ix_(nearest, nearest, nearest)] > 0.5 - 0.45 * (colour != KEPT)] = colour
 
     def _kept(self, strokes: tuple[Stroke, ...]) -> Field | None:
-        kept = (self.coat(strokes) == KEPT) & ndimage.maximum_filter(self._skin, 3)
+        kept = (self.coat(strokes) == KEPT) & scipy.ndimage.maximum_filter(self._skin, 3)
         return 1 - _away_from(kept) / np.float32(_KEPT_FADE) if kept.any() else None
 
     def _only(self, strokes: tuple[Stroke, ...]) -> Field | None:
@@ -122,8 +122,10 @@ def _touched_by(mesh: Mesh) -> Flags:
 
 def _away_from(voxels: Flags) -> Field:
     """Smooth, and zero throughout every cell that touches one of them."""
-    still = ndimage.maximum_filter(voxels, 3)
+    still = scipy.ndimage.maximum_filter(voxels, 3)
     if not still.any():
         return np.ones(still.shape, np.float32)
-    away = ndimage.gaussian_filter(ndimage.distance_transform_edt(~still).astype(np.float32), 1.0)
+    away = scipy.ndimage.gaussian_filter(
+        scipy.ndimage.distance_transform_edt(~still).astype(np.float32), 1.0
+    )
     return np.asarray(np.where(still, 0, np.maximum(away - 0.5, 0)) * _VOXEL, np.float32)

@@ -6,8 +6,8 @@ The cavity is wherever the distance from the outside is more than the wall.
 import math
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from engine.progress import Progress, stage
 from engine.shapes.settings import HIGHEST_RESOLUTION, Opening
@@ -26,7 +26,9 @@ _SMALL_CAVITY, _VESSEL = 0.03, 0.12
 _CRUMB = 0.01
 _RIM, _WAVY_RIM = 0.03, 0.2
 """Shares of the height. What stands higher above a vessel's brim is a handle, and is left alone."""
-_IN_LAYERS = np.pad(ndimage.generate_binary_structure(2, 1)[..., None], ((0, 0), (0, 0), (1, 1)))
+_IN_LAYERS = np.pad(
+    scipy.ndimage.generate_binary_structure(2, 1)[..., None], ((0, 0), (0, 0), (1, 1))
+)
 
 
 def hollowed(
@@ -49,7 +51,7 @@ def hollowed(
     if bowl is not None:  # its own inner wall is not to be measured from
         depth = Solid(_outside_of(mesh, bowl)).field(size, stage(progress, 0.4, 0.7))
     depth -= np.float32(wall * per_millimetre)
-    labels, count = ndimage.label(depth > 0)
+    labels, count = scipy.ndimage.label(depth > 0)
     if not count:
         return Repaired(
             solid, [f"Nothing was hollowed: it is nowhere thicker than two walls of {wall:g} mm."]
@@ -84,9 +86,9 @@ def _without_crumbs(mesh: Mesh, pieces: int) -> Mesh:
 
 def _bowl_of(inside: NDArray[np.bool_]) -> NDArray[np.bool_] | None:
     """The space that a vessel holds: ringed in every layer, and with a bottom."""
-    air, _ = ndimage.label(~inside, _IN_LAYERS)
+    air, _ = scipy.ndimage.label(~inside, _IN_LAYERS)
     ringed = ~inside & (air != air[:1, :1])
-    labels, count = ndimage.label(ringed)
+    labels, count = scipy.ndimage.label(ringed)
     if not count:
         return None
     bowl = labels == 1 + np.bincount(labels.ravel())[1:].argmax()
@@ -138,7 +140,7 @@ def _open_from(depth: Field, wall: float, last: int) -> None:
 def _drain(depth: Field, cavity: NDArray[np.bool_], radius: float) -> None:
     """Straight down from the middle of the widest part of its floor."""
     lowest = int(cavity.any(axis=(0, 1)).argmax())
-    room = ndimage.distance_transform_edt(cavity[:, :, lowest : lowest + 2].any(axis=2))
+    room = scipy.ndimage.distance_transform_edt(cavity[:, :, lowest : lowest + 2].any(axis=2))
     x, y = (
         np.indices(room.shape)
         - np.array(np.unravel_index(room.argmax(), room.shape))[:, None, None]

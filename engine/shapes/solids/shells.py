@@ -6,8 +6,8 @@ A shell is a set of faces joined by edges that exactly two faces share.
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from engine.kernels import inner_kernel, kernel, signed
 from engine.progress import Progress, unwatched
@@ -233,7 +233,7 @@ def stitched(mesh: Mesh) -> Mesh:
     rim, sample = np.unique(tails), slice(None, None, 1 + len(tails) // 1000)
     lengths = np.linalg.norm(mesh.vertices[tails[sample]] - mesh.vertices[heads[sample]], axis=1)
     reach = min(_CRACK * mesh.size, float(np.median(lengths)) / 5)
-    pairs = KDTree(mesh.vertices[rim], balanced_tree=False).query_pairs(
+    pairs = scipy.spatial.KDTree(mesh.vertices[rim], balanced_tree=False).query_pairs(
         reach, output_type="ndarray"
     )
     if not len(pairs):

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from engine.progress import Progress, stage, unwatched
 from engine.shapes.solids.distance import (
@@ -170,7 +170,7 @@ class Solid:
         coarse = (-(-size // _CAP_STRIDE),) * 3
         centres = np.argwhere(np.ones(coarse, bool)) * _CAP_STRIDE + _CAP_STRIDE // 2
         share = share_at(centres).reshape(coarse)
-        matters = ndimage.maximum_filter(np.abs(share), 3) > 0.3
+        matters = scipy.ndimage.maximum_filter(np.abs(share), 3) > 0.3
         for axis in range(3):
             matters = matters.repeat(_CAP_STRIDE, axis)
         places = np.argwhere(matters[:size, :size, :size])

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from engine.errors import UserError
 from engine.progress import Progress
@@ -67,7 +67,7 @@ def _matrix(
     translation: Any = (0, 0, 0), rotation: Any = (0, 0, 0, 1), scale: Any = (1, 1, 1)
 ) -> Matrix:
     matrix = np.eye(4)
-    matrix[:3, :3] = (Rotation.from_quat(rotation).as_matrix() * scale).T
+    matrix[:3, :3] = (scipy.spatial.transform.Rotation.from_quat(rotation).as_matrix() * scale).T
     matrix[3, :3] = translation
     return matrix
 
