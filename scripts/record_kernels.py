@@ -34,10 +34,10 @@ from engine.shapes.nursery import nursery_of
 from engine.shapes.portrait import portrait
 from engine.shapes.printing.printability import inspect
 from engine.shapes.seed import Seed
-from engine.shapes.settings import ExportOptions
+from engine.shapes.settings import STARTERS, ExportOptions
 from engine.shapes.solids.collisions import first_hit
 from engine.shapes.solids.mesh import together
-from engine.shapes.sources import _starter, load_source
+from engine.shapes.sources import load_source
 from resources import FOLDER
 
 HARD = {"morphogenesis": "border-morphogenesis", "replication": "nordic-replication"}
@@ -78,14 +78,14 @@ def inspect_rule(problem, genome):
     return Reasons(genome, development, 0).node_values(0)
 
 
-def first_gallery(starter, encoding):
-    mesh, source = load_source(starter)
-    recipe = BreedRecipe(seed=0, source=source.changed(encoding=encoding))
+def first_gallery(mesh, recipe):
     with Run.start(recipe, assets_of(mesh)) as run:
         run.advance()
         workspace = nursery_of(run.prepare()).workspace
         genomes = [individual.genome for individual in run.head.individuals]
     workspace.surfaces(genomes, 32)
+    if workspace.sculpts:  # as the viewer has it
+        workspace.sculpture(genomes[0], workspace.model().skin()).finished()
     return workspace, genomes[0]
 
 
@@ -131,7 +131,6 @@ def record():
     def note(use, work):
         for kernel in kernels().values():
             kernel._reset_overloads()
-        _starter.cache_clear()
         result = work()
         called = {name: kernel for name, kernel in kernels().items() if kernel.signatures}
         uses[use] = sorted({*uses.get(use, ()), *called})
@@ -150,10 +149,13 @@ def record():
             genome = note(recipe.kernel_uses[0], partial(search_with_and_without_scouts, recipe))
         note(f"{goal} shown", partial(show, problem, genome))
         note(f"{goal} inspected", partial(inspect_rule, problem, genome))
+    for starter in STARTERS:
+        note(f"starter {starter}", partial(load_source, starter))
     for starter, encoding in (("fox", "sculpt"), ("vase", "sculpt"), ("vase", "warp")):
-        use = "sculpt" if encoding == "sculpt" else "voxels"
-        workspace, genome = note(use, partial(first_gallery, starter, encoding))
-        note(f"{use} export", partial(export, workspace, genome))
+        mesh, source = load_source(starter)
+        recipe = BreedRecipe(seed=0, source=source.changed(encoding=encoding))
+        workspace, genome = note(recipe.kernel_uses[0], partial(first_gallery, mesh, recipe))
+        note(recipe.exported_kernel_uses[-1], partial(export, workspace, genome))
         note("shapes", partial(beyond_the_gallery, workspace, genome))
     assert not ambiguous, f"called with more than one set of types: {sorted(ambiguous)}"
     return {"uses": uses, "types": dict(sorted(types.items()))}

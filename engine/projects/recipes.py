@@ -153,8 +153,13 @@ class BreedRecipe(_Seeded):
         return ("sculpt" if is_sculpted else "voxels",)
 
     @property
+    def exported_kernel_uses(self) -> tuple[str, ...]:
+        return *self.shown_kernel_uses, f"{self.kernel_uses[0]} export"
+
+    @property
     def shown_kernel_uses(self) -> tuple[str, ...]:
-        return self.kernel_uses
+        """With those that make a starter, which a saved project does not need."""
+        return *self.kernel_uses, f"starter {self.title.lower()}"
 
     def workspace(self, assets: Assets, progress: Progress = unwatched) -> Workspace:
         """What turns its genomes into solids. It is quick while another of this seed is in use."""

@@ -156,9 +156,9 @@ def breed(
     if_stopped(lambda: f"The seed was {seed}.")
     with progress_bar("Breeding") as bar:
         pick = f"object {part}" if part is not None else f"plate {plate}" * (plate is not None)
-        use = "sculpt" if mesh and encoding == "sculpt" else "voxels"
         if mesh is None or mesh.exists() or str(mesh) in STARTERS:
-            compile_ahead([use, f"{use} export"], stage(bar, 0, 0))
+            named = Source(name=mesh.name, encoding=encoding) if mesh else Source()
+            compile_ahead(BreedRecipe(seed=0, source=named).exported_kernel_uses, stage(bar, 0, 0))
         model, source = load_source(mesh, stage(bar, 0, 0), pick)
         remarks = _remarks(model, source, unit, bool(pick), height)
         if not up and up_note(source):

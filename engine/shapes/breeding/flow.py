@@ -24,7 +24,7 @@ from engine.shapes.breeding.encoding import LENGTH, MOVES, POSES, RELIEF, TWIST,
 from engine.shapes.breeding.evaluation import NO_DS, Block, feeding, probe, program_of, senses_of
 from engine.shapes.breeding.groups import texture_nodes
 from engine.shapes.breeding.painting import Painted
-from engine.shapes.breeding.stages import NOTHING_KEPT, Current, Members, Stage, memberships
+from engine.shapes.breeding.stages import NOTHING_KEPT, Current, PosedLimb, Stage, memberships
 from engine.shapes.seed import DS_UNIT
 from engine.shapes.solids.mesh import Points
 from engine.threads import spread
@@ -34,7 +34,6 @@ _STRAIN_PER_STEP, _MOST_STEPS = 0.6, 16
 """A step that strains by less than about 0.7 cannot fold. A faster flow is slowed down."""
 _NUDGE = 0.004
 _PROBES = np.random.default_rng(0).uniform(-0.9, 0.9, (400, 3))
-_NO_NORMALS = np.zeros((3, 1, 1, 1), np.float32)
 
 _Step = Callable[[Points, Points, Block], None]
 """It moves the second points, given where they are on the seed, and their gates."""
@@ -67,7 +66,7 @@ class Flow:
             self._steps.append(lambda _, points, gates: stages.spin(lathe, points, gates))
             self._pattern.append(self._steps[-1])
         if moves := self._stage(*MOVES):
-            self._follow(moves, _NO_NORMALS, np.vstack([self._seed.sample.points, _PROBES]))
+            self._follow(moves, stages.NO_NORMALS, np.vstack([self._seed.sample.points, _PROBES]))
         self.has_relief = bool(relief or texture_nodes(genome)) or self._senses.reads_angle
         self.is_intricate = self.has_relief or painted.kept is not None
         self.has_creases = any(node.activation == "abs" for node in genome.nodes)
@@ -125,7 +124,7 @@ class Flow:
         return Stage(network, nodes, network.inputs + keys, self._senses, self._kept, self._floor)
 
     def _follow(self, stage: Stage, normals: Block, probes: Points) -> None:
-        needed = stages.steepest(stage, Current(normals, 1, DS_UNIT), probes, _NUDGE)
+        needed = stages.steepest(stage, Current(normals, 1, DS_UNIT), probes)
         needed /= _STRAIN_PER_STEP
         speed = DS_UNIT * min(1.0, _MOST_STEPS / max(needed, 1.0))
         current = Current(normals, min(1 + int(needed), _MOST_STEPS), speed)
@@ -150,8 +149,8 @@ def _pose(stage: Stage, part: Part, gate: int, rest: Points, points: Points, gat
     """Twins move from the same start, so that neither goes first."""
     start = points.copy() if len(part.limbs) > 1 else points
     for limb, frame in zip(part.limbs, part.frames, strict=True):
-        members = Members(memberships(limb.ramp, rest), gate)
-        stages.pose(stage, frame, part.name == LEGS, members, start, gates, points)
+        posed = PosedLimb(frame, part.name == LEGS, memberships(limb.ramp, rest), gate, start)
+        stages.pose(stage, posed, points, gates)
 
 
 def _following(stage: Stage, current: Current) -> _Step:

@@ -128,7 +128,8 @@ class Sculpture:
         middle_of[marked] = np.arange(old, old + len(ends))
         vertices = np.vstack([vertices, middles])
         self.moved = np.vstack([self.moved, self._flow.moved(middles)])
-        faces, parents = _divided(vertices, self.rest.faces, middle_of[self._edges.of_faces])
+        cuts = middle_of[self._edges.of_faces]
+        faces, parents = _divided(vertices, self.rest.faces, cuts, int((cuts >= 0).sum()))
         self.rest, self._origins = Mesh(vertices, faces), self._origins[parents]
         changed = np.zeros(len(faces), bool)
         changed[np.flatnonzero(faces.ravel() >= old) // 3] = True
@@ -236,9 +237,9 @@ def _mark_folds(vertices: Points, moved: Points, faces: Faces, edges: Edges, fou
 
 
 @kernel
-def _divided(vertices: Points, faces: Faces, middles: Faces) -> tuple[Faces, Indices]:
+def _divided(vertices: Points, faces: Faces, middles: Faces, added: int) -> tuple[Faces, Indices]:
     """The faces cut at those `middles` that their edges have, and where each piece came from."""
-    pieces = np.empty((len(faces) + np.count_nonzero(middles >= 0), 3), np.int32)
+    pieces = np.empty((len(faces) + added, 3), np.int32)
     parents, count = np.empty(len(pieces), np.int32), 0
     for face in range(len(faces)):
         cuts, k = 0, 0

@@ -25,6 +25,8 @@ _FASTEST, _DEEPEST_RELIEF = 50.0, 0.5
 """Limits on the outputs. A deeper relief would press facing walls together."""
 _MOST_GROWTH, _MOST_TWIST = 1.6, 50.0
 """The first is a logarithm."""
+_NUDGE = 0.004
+_FOLLOW, _STEEPEST, _SPIN, _POSE = range(4)
 
 
 class Stage(NamedTuple):
@@ -41,12 +43,16 @@ class Stage(NamedTuple):
     """The height of a flat base, or far below everything."""
 
 
-class Members(NamedTuple):
-    """Of one limb."""
-
+class PosedLimb(NamedTuple):
+    frame: Points
+    """The pivot, the limb's axis, and the axes that it tilts and turns about."""
+    is_leg: bool
     shares: Block
+    """How much each point belongs to it."""
     gate: int
-    """The row that they take the place of."""
+    """The row of the gates that the shares take the place of."""
+    start: Points
+    """Where the points are moved from."""
 
 
 class Current(NamedTuple):
@@ -56,6 +62,52 @@ class Current(NamedTuple):
     """(3, N, N, N)."""
     steps: int
     speed: float
+
+
+NO_NORMALS = np.zeros((3, 1, 1, 1), np.float32)
+_NO_CURRENT = Current(NO_NORMALS, 0, 0.0)
+_NO_LIMB = PosedLimb(np.zeros((0, 3)), False, np.zeros(0, np.float32), 0, np.zeros((0, 3)))
+_NO_GATES = np.zeros((0, 0), np.float32)
+
+
+def follow(stage: Stage, current: Current, points: Points, gates: Block) -> None:
+    """By the midpoint rule. Only the displacement is in single precision."""
+    _do(_FOLLOW, stage, current, _NO_LIMB, points, gates)
+
+
+def steepest(stage: Stage, current: Current, points: Points) -> float:
+    """The largest gradient of the velocity at `points`, by its Frobenius norm."""
+    return _do(_STEEPEST, stage, current, _NO_LIMB, points, _NO_GATES)
+
+
+def spin(stage: Stage, points: Points, gates: Block) -> None:
+    """The outputs are the logarithm of a widening, and an angle, both about the upright."""
+    _do(_SPIN, stage, _NO_CURRENT, _NO_LIMB, points, gates)
+
+
+def pose(stage: Stage, limb: PosedLimb, points: Points, gates: Block) -> None:
+    """Add to `points` how one limb moves them.
+
+    The outputs are the logarithms of its size and length, and its tilt and turn. Legs only thicken
+    and reach down, all by the same amount, so that the soles stay level.
+    """
+    _do(_POSE, stage, _NO_CURRENT, limb, points, gates)
+
+
+@approximate_kernel
+def _do(
+    job: int, stage: Stage, current: Current, limb: PosedLimb, points: Points, gates: Block
+) -> float:
+    """One way in, as each kernel that Python calls would compile the network's loops again."""
+    if job == _STEEPEST:
+        return _steepest(stage, current, points)
+    if job == _FOLLOW:
+        _follow(stage, current, points, gates)
+    elif job == _SPIN:
+        _spin(stage, points, gates)
+    else:
+        _pose(stage, limb, points, gates)
+    return 0.0
 
 
 @approximate_kernel
@@ -156,8 +208,7 @@ def _velocity(stage: Stage, current: Current, places: Block, slots: Block, out: 
 
 
 @approximate_kernel
-def follow(stage: Stage, current: Current, points: Points, gates: Block) -> None:
-    """By the midpoint rule. Only the displacement is in single precision."""
+def _follow(stage: Stage, current: Current, points: Points, gates: Block) -> None:
     slots, time = _slots(stage, _BLOCK), f32(1 / current.steps)
     start, gone = np.zeros((3, _BLOCK), np.float32), np.zeros((3, _BLOCK), np.float32)
     places, velocity = np.zeros((3, _BLOCK), np.float32), np.zeros((4, _BLOCK), np.float32)
@@ -179,26 +230,26 @@ def follow(stage: Stage, current: Current, points: Points, gates: Block) -> None
 
 
 @approximate_kernel
-def steepest(stage: Stage, current: Current, points: Points, nudge: float) -> float:
-    """The largest gradient of the velocity at `points`, by its Frobenius norm."""
-    count = len(points)
+def _steepest(stage: Stage, current: Current, points: Points) -> float:
+    count, most = len(points), 0.0
     slots = _slots(stage, count)
     places, here = np.empty((3, count), np.float32), np.empty((4, count), np.float32)
     there, squares = np.empty((4, count), np.float32), np.zeros(count)
     for way in range(-1, 3):
         for axis in range(3):
             for i in range(count):
-                places[axis, i] = points[i, axis] + (nudge if axis == way else 0.0)
+                places[axis, i] = points[i, axis] + (_NUDGE if axis == way else 0.0)
         _velocity(stage, current, places, slots, here if way < 0 else there)
         for axis in range(3 if way >= 0 else 0):
             for i in range(count):
                 squares[i] += (there[axis, i] - here[axis, i]) ** 2
-    return math.sqrt(squares.max()) / nudge
+    for i in range(count):
+        most = max(most, squares[i])
+    return math.sqrt(most) / _NUDGE
 
 
 @approximate_kernel
-def spin(stage: Stage, points: Points, gates: Block) -> None:
-    """The outputs are the logarithm of a widening, and an angle, both about the upright."""
+def _spin(stage: Stage, points: Points, gates: Block) -> None:
     slots, places = _slots(stage, _BLOCK), np.zeros((3, _BLOCK), np.float32)
     free = np.empty(_BLOCK, np.float32)
     for first in range(0, len(points), _BLOCK):
@@ -231,35 +282,27 @@ def _turned(point: Vector, about: Vector, angle: float) -> Vector:
 
 
 @approximate_kernel
-def pose(
-    stage: Stage,
-    frame: Points,
-    is_leg: bool,
-    members: Members,
-    start: Points,
-    gates: Block,
-    points: Points,
-) -> None:
-    """Add to `points` how one limb moves its `members` from `start`.
-
-    `frame` has the pivot, the limb's axis, and the axes that it tilts and turns about. The outputs
-    are the logarithms of its size and length, and those two angles. Legs only thicken and reach
-    down, all by the same amount, so that the soles stay level.
-    """
+def _pose(stage: Stage, limb: PosedLimb, points: Points, gates: Block) -> None:
+    frame, is_leg, shares, own_gate, start = limb
     slots, places = _slots(stage, _BLOCK), np.zeros((3, _BLOCK), np.float32)
     free, amounts = np.empty(_BLOCK, np.float32), np.empty(4)
     pivot, axis = row(frame, 0), row(frame, 1)
-    inside = np.flatnonzero(members.shares)
-    for first in range(0, len(inside), _BLOCK):
-        some = inside[first : first + _BLOCK]
-        for i, point in enumerate(some):
+    inside, members = np.empty(len(shares), np.int32), 0
+    for point in range(len(shares)):
+        inside[members] = point
+        members += shares[point] != 0
+    for first in range(0, members, _BLOCK):
+        count = min(_BLOCK, members - first)
+        for i in range(count):
+            point = inside[first + i]
             for k in range(3):
                 places[k, i] = start[point, k]
             for gate in range(len(gates)):
-                share = members.shares[point] if gate == members.gate else gates[gate, point]
+                share = shares[point] if gate == own_gate else gates[gate, point]
                 slots[stage.senses.angle + 1 + gate, i] = share
         _read(stage, places, slots, free)
-        for i, point in enumerate(some):
+        for i in range(count):
+            point = inside[first + i]
             for k in range(4):
                 amounts[k] = _within(slots[stage.outputs[k], i], f32(_MOST_GROWTH)) * free[i]
             if amounts[0] == 0 and amounts[1] == 0 and amounts[2] == 0 and amounts[3] == 0:

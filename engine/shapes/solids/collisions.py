@@ -118,7 +118,8 @@ def _boxes(vertices: Points, faces: Faces) -> NDArray[np.float32]:
     for face in range(leaves):
         box = boxes[leaves + face]
         if face >= len(faces):
-            box[0:3], box[3:6], box[6:9], box[9:12] = np.inf, -np.inf, np.inf, -np.inf
+            for k in range(12):
+                box[k] = np.inf if k % 6 < 3 else -np.inf
             continue
         a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
         normal = area_of(vertices, a, b, c)

@@ -103,29 +103,32 @@ def flip_slivers(
     near = np.flatnonzero(is_near[mesh.faces] @ np.ones(3, bool))
     faces, own_origins, own_changed = mesh.faces[near], origins[near], changed[near]
     edges = edges_of(faces, len(mesh.vertices))
-    _flip(mesh.vertices, faces, edges, own_origins, painting, own_changed)
+    _flip(mesh.vertices, faces.reshape(-1), edges, own_origins, painting, own_changed)
     mesh.faces[near], origins[near], changed[near] = faces, own_origins, own_changed
 
 
 @kernel
 def _flip(
     vertices: Points,
-    faces: Faces,
+    corners: Indices,
     edges: Edges,
     origins: Indices,
     painting: Painting,
     changed: NDArray[np.bool_],
 ) -> None:
-    corners, edge_of = faces.ravel(), edges.of_faces.ravel()
+    edge_of = edges.of_faces
     twins, met = np.full(len(corners), -1, np.int32), np.full(len(edges.ends), -1, np.int32)
-    for side, edge in enumerate(edge_of):
+    waiting, count, flips = np.empty(2 * len(corners) + 64, np.int32), 0, 0
+    for side in range(len(corners)):
+        edge, waiting[count] = edge_of[side // 3, side % 3], side
+        count += changed[side // 3]
         if met[edge] >= 0 and edges.uses[edge, 0] == 1 and edges.uses[edge, 1] == 1:
             twins[side], twins[met[edge]] = met[edge], side
         met[edge] = side
-    waiting, flips = list(np.flatnonzero(np.repeat(changed, 3))), 0
-    most = 10 * len(waiting)
-    while len(waiting) > 0 and flips < most:
-        ab = signed(waiting.pop())
+    most = 10 * count
+    while 0 < count < len(waiting) - 3 and flips < most:
+        count -= 1
+        ab = signed(waiting[count])
         ba = signed(twins[ab])
         if ba < 0:
             continue
@@ -157,5 +160,6 @@ def _flip(
                 twins[twin] = side
         changed[one] = changed[other] = True
         for side in (ab, ba, ca, db):
-            waiting.append(np.int64(side))
+            waiting[count] = side
+            count += 1
         flips += 1

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from engine.kernels import inner_kernel, kernel
 from engine.shapes.solids.mesh import Faces, Points
+from engine.shapes.solids.vectors import row
 
 _FIXED_POINT = 2**20
 _COINCIDENT = 1e-3
@@ -41,13 +42,14 @@ def _side(ax: int, ay: int, bx: int, by: int, x: int, y: int) -> tuple[int, bool
     return area, area > 0 or (area == 0 and (by < ay or (by == ay and bx > ax)))
 
 
-@inner_kernel
+@kernel
 def _rasterise(
     vertices: Points, faces: Faces, size: int, cursor: NDArray[np.int64], out: Crossings
 ) -> None:
     """Advance each ray's cursor for every hit, and record the hit if `out` has room."""
     for face in range(len(faces)):
-        a, b, c = vertices[faces[face, 0]], vertices[faces[face, 1]], vertices[faces[face, 2]]
+        a, b = row(vertices, faces[face, 0]), row(vertices, faces[face, 1])
+        c = row(vertices, faces[face, 2])
         first_i = math.ceil(min(a[0], b[0], c[0]) - 1e-5)
         last_i = math.floor(max(a[0], b[0], c[0]) + 1e-5)
         first_j = math.ceil(min(a[1], b[1], c[1]) - 1e-5)
