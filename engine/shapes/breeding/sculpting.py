@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from engine.kernels import inner_kernel, kernel
 from engine.progress import Progress, stage, unwatched
 from engine.shapes.breeding.flow import Flow
-from engine.shapes.solids.collisions import crossing_faces
+from engine.shapes.solids.collisions import crossing_faces, faces_near
 from engine.shapes.solids.corners import carried, vertex_of_wedges
 from engine.shapes.solids.finish import Indices
 from engine.shapes.solids.flipping import Painting, flip_slivers
-from engine.shapes.solids.mesh import Edges, Faces, Mesh, Points, edges_of, unit
+from engine.shapes.solids.mesh import Edges, Faces, Mesh, Points, edges_of, faces_round, unit
 from engine.shapes.solids.vectors import area_of, cross, dot, minus, row
 
 Flags = NDArray[np.bool_]
@@ -22,6 +22,8 @@ _ROUNDS, _UNTANGLINGS = 14, 10
 _SAMPLE_SPACING = 0.045
 """Along a long edge, so that ribs cannot hide between the samples."""
 _LEAST_BOW = 1e-5
+_ANY = np.ones(3, bool)
+"""A product with it is much quicker than `any` along a short axis."""
 _TOO_LONG = 100.0
 """The bow that an edge is given for its length alone."""
 
@@ -39,8 +41,19 @@ class Detail(NamedTuple):
     longest: float = np.inf
 
 
+class _Patch(NamedTuple):
+    """Some of the faces, so that a small change costs little in a large mesh."""
+
+    places: NDArray[np.int64]
+    faces: Faces
+    edges: Edges
+
+
 class Sculpture:
-    """The mesh as split so far: `rest` is where it was, and `moved` where its vertices are."""
+    """The mesh as split so far: `rest` is where it was, and `moved` where its vertices are.
+
+    A face keeps its number, which goes to its first piece when it is split.
+    """
 
     def __init__(
         self, seed: Mesh, flow: Flow, detail: Detail, progress: Progress = unwatched
@@ -74,29 +87,46 @@ class Sculpture:
         the seed's own already crossed. Returns whether no walls still cross."""
         if self._flow.is_still:
             return True
-        already, fewest, allowed = None, np.inf, 1.5 * len(self._origins) + 20_000
+        fewest, allowed = np.inf, 1.5 * len(self._origins) + 20_000
+        near = np.ones(len(self._origins), bool)
         for done in range(_UNTANGLINGS):
-            through = crossing_faces(self.bare, stage(progress, min(done, 0.9), 0.9))
-            crossing = through.copy()
-            _mark_folds(self.rest.vertices, self.moved, self.rest.faces, self._edges, crossing)
+            through = _crossing_among(self.bare, near, stage(progress, min(done, 0.9), 0.9))
+            crossing = through | self._folds(self._patch(near))
             if not crossing.any():
                 return True
-            if already is None:
-                already = crossing_faces(self._seed, stage(progress, 0.9, 0.9))
-            count = int((crossing := crossing & ~already[self._origins]).sum())
-            is_clear = not (through & crossing).any()
+            crossing &= ~self._crossed_already(crossing, stage(progress, 0.9, 0.9))
+            count, is_clear = np.count_nonzero(crossing), not (through & crossing).any()
             # Walls that touch cannot be parted, however finely they are split.
             if not count or count > 4 * fewest + 50 or len(self._origins) + 2 * count > allowed:
                 break
-            fewest = min(fewest, count)
-            sides = self._edges.of_faces[crossing]
-            lengths = np.linalg.norm(
-                np.diff(self.rest.vertices[self._edges.ends[sides]], axis=2), axis=(2, 3)
-            )
-            marked = np.zeros(len(self._edges.ends), bool)
-            marked[sides[lengths > 0.7 * lengths.max(axis=1, keepdims=True)]] = True
-            self._refine(self._split(marked), stage(progress, 0.9, 0.9))
+            fewest, before = min(fewest, int(count)), self.rest.faces
+            self._refine(self._split_longest(crossing), stage(progress, 0.9, 0.9))
+            suspect = np.ones(len(self._origins), bool)
+            suspect[: len(before)] = crossing | (self.rest.faces[: len(before)] != before) @ _ANY
+            near = faces_near(self.bare, suspect)
         return is_clear
+
+    def _folds(self, patch: _Patch) -> Flags:
+        own, found = np.zeros(len(patch.faces), bool), np.zeros(len(self._origins), bool)
+        _mark_folds(self.rest.vertices, self.moved, patch.faces, patch.edges, own)
+        found[patch.places[own]] = True
+        return found
+
+    def _crossed_already(self, chosen: Flags, progress: Progress) -> Flags:
+        """It is right only for the `chosen` faces."""
+        origins = np.zeros(len(self._seed.faces), bool)
+        origins[self._origins[chosen]] = True
+        return _crossing_among(self._seed, faces_near(self._seed, origins), progress)[self._origins]
+
+    def _split_longest(self, chosen: Flags) -> Flags:
+        patch = self._patch_round(chosen)
+        sides = patch.edges.of_faces[chosen[patch.places]]
+        lengths = np.linalg.norm(
+            np.diff(self.rest.vertices[patch.edges.ends[sides]], axis=2), axis=(2, 3)
+        )
+        marked = np.zeros(len(patch.edges.ends), bool)
+        marked[sides[lengths > 0.7 * lengths.max(axis=1, keepdims=True)]] = True
+        return self._split(patch, marked)
 
     def _refine(self, changed: Flags, progress: Progress) -> None:
         """The edges of the other faces are known to be good."""
@@ -106,44 +136,59 @@ class Sculpture:
             if not changed.any():
                 return
             progress(share := 1 - 0.5**done)
-            vertices, (ends, sides, _) = self.rest.vertices, self._edges
-            starts, samples = _samples(vertices, ends, sides, changed, shortest)
+            vertices, patch = self.rest.vertices, self._patch_round(changed)
+            ends, sides, _ = patch.edges
+            is_new, starts, samples = _samples(
+                vertices, ends, sides, changed[patch.places], shortest
+            )
             curves = self._flow.moved(samples, stage(progress, share, share))
             bows = _bows(vertices, self.moved, ends, starts, curves, detail.longest)
-            marked = bows > min(detail.tolerance, _TOO_LONG)
+            marked = is_new & (bows > min(detail.tolerance, _TOO_LONG))
             if detail.is_exact:
-                _mark_slivers(vertices, self.moved, self.rest.faces, sides, bows, marked)
+                _mark_slivers(vertices, self.moved, patch.faces, sides, bows, marked)
             room = max(0, detail.most_faces - len(self._origins)) // 2
             if np.count_nonzero(marked) > room:  # the worst come first
                 marked[np.argsort(-bows * marked)[room:]] = False
-            changed = self._split(marked)
+            changed = self._split(patch, marked)
 
-    def _split(self, marked: Flags) -> Flags:
+    def _split(self, patch: _Patch, marked: Flags) -> Flags:
         """Halve those edges, if there is room. Returns which faces are new."""
-        ends, vertices = self._edges.ends[marked], self.rest.vertices
+        ends, vertices = patch.edges.ends[marked], self.rest.vertices
         if not len(ends) or len(self._origins) + 2 * len(ends) > self._detail.most_faces:
             return np.zeros(len(self._origins), bool)
-        old, middles = len(vertices), (vertices[ends[:, 0]] + vertices[ends[:, 1]]) / 2
+        middles = (vertices[ends[:, 0]] + vertices[ends[:, 1]]) / 2
         middle_of = np.full(len(marked), -1, np.int32)
-        middle_of[marked] = np.arange(old, old + len(ends))
+        middle_of[marked] = np.arange(len(vertices), len(vertices) + len(ends))
         vertices = np.vstack([vertices, middles])
         self.moved = np.vstack([self.moved, self._flow.moved(middles)])
-        cuts = middle_of[self._edges.of_faces]
-        faces, parents = _divided(vertices, self.rest.faces, cuts, int((cuts >= 0).sum()))
-        self.rest, self._origins = Mesh(vertices, faces), self._origins[parents]
-        changed = np.zeros(len(faces), bool)
-        changed[np.flatnonzero(faces.ravel() >= old) // 3] = True
+        cuts = middle_of.take(patch.edges.of_faces)
+        parents = patch.places[np.flatnonzero(cuts >= 0) // 3]
+        faces = np.vstack([self.rest.faces, np.empty((len(parents), 3), np.int32)])
+        _divide(vertices, faces, patch.places, cuts, len(self._origins))
+        changed = np.arange(len(faces)) >= len(self._origins)
+        changed[parents] = True
+        self.rest = Mesh(vertices, faces)
+        self._origins = np.concatenate([self._origins, self._origins[parents]])
         flip_slivers(self.rest, self._origins, self._painting, changed)
-        del self._edges
         return changed
 
-    @cached_property
-    def _edges(self) -> Edges:
-        return edges_of(self.rest.faces, len(self.rest.vertices))
+    def _patch(self, chosen: Flags) -> _Patch:
+        faces = self.rest.faces.take(places := np.flatnonzero(chosen), axis=0)
+        return _Patch(places, faces, edges_of(faces, len(self.rest.vertices)))
+
+    def _patch_round(self, chosen: Flags) -> _Patch:
+        """It has every face on an edge of the `chosen` ones, so those edges may be split."""
+        return self._patch(faces_round(self.rest.faces, len(self.rest.vertices), chosen))
 
     @cached_property
     def _painting(self) -> Painting:
         return Painting.of(self._seed)
+
+
+def _crossing_among(mesh: Mesh, chosen: Flags, progress: Progress) -> Flags:
+    found = np.zeros(len(chosen), bool)
+    found[chosen] = crossing_faces(Mesh(*mesh[:2]).only(chosen), progress)
+    return found
 
 
 @inner_kernel
@@ -155,8 +200,8 @@ def _length(vertices: Points, a: int, b: int) -> float:
 @kernel
 def _samples(
     vertices: Points, ends: Faces, sides: Faces, changed: Flags, shortest: float
-) -> tuple[Indices, Points]:
-    """Points along each edge of a `changed` face: those of edge e start at `starts[e]`."""
+) -> tuple[Flags, Indices, Points]:
+    """The edges of the `changed` faces, and points along each: edge e's start at `starts[e]`."""
     starts, is_new = np.zeros(len(ends) + 1, np.int32), np.zeros(len(ends), np.bool_)
     for face in range(len(sides)):
         for k in range(3):
@@ -173,7 +218,7 @@ def _samples(
             for k in range(3):
                 a, b = vertices[ends[edge, 0], k], vertices[ends[edge, 1], k]
                 samples[at, k] = a + share * (b - a)
-    return starts, samples
+    return is_new, starts, samples
 
 
 @kernel
@@ -237,29 +282,29 @@ def _mark_folds(vertices: Points, moved: Points, faces: Faces, edges: Edges, fou
 
 
 @kernel
-def _divided(vertices: Points, faces: Faces, middles: Faces, added: int) -> tuple[Faces, Indices]:
-    """The faces cut at those `middles` that their edges have, and where each piece came from."""
-    pieces = np.empty((len(faces) + added, 3), np.int32)
-    parents, count = np.empty(len(pieces), np.int32), 0
-    for face in range(len(faces)):
+def _divide(
+    vertices: Points, faces: Faces, places: NDArray[np.int64], middles: Faces, count: int
+) -> None:
+    """Cut the faces at `places` at those `middles` that their edges have. Each cut adds a piece,
+    and those follow the first `count` faces."""
+    for at, face in enumerate(places):
         cuts, k = 0, 0
         for side in range(3):
-            cuts += middles[face, side] >= 0
-            if middles[face, side] >= 0 and middles[face, (side + 2) % 3] < 0:
+            cuts += middles[at, side] >= 0
+            if middles[at, side] >= 0 and middles[at, (side + 2) % 3] < 0:
                 k = side
-        a, b, c = faces[face, k], faces[face, (k + 1) % 3], faces[face, (k + 2) % 3]
-        ab, bc, ca = middles[face, k], middles[face, (k + 1) % 3], middles[face, (k + 2) % 3]
-        made = ((a, ab, ca), (ab, b, bc), (ca, bc, c), (ab, bc, ca))
         if cuts == 0:
-            made = ((a, b, c), (a, b, c), (a, b, c), (a, b, c))
-        elif cuts == 1:
+            continue
+        a, b, c = faces[face, k], faces[face, (k + 1) % 3], faces[face, (k + 2) % 3]
+        ab, bc, ca = middles[at, k], middles[at, (k + 1) % 3], middles[at, (k + 2) % 3]
+        made = ((a, ab, ca), (ab, b, bc), (ca, bc, c), (ab, bc, ca))
+        if cuts == 1:
             made = ((a, ab, c), (ab, b, c), (a, b, c), (a, b, c))
         elif cuts == 2 and _length(vertices, a, bc) < _length(vertices, ab, c):
             made = ((ab, b, bc), (a, ab, bc), (a, bc, c), (a, b, c))
         elif cuts == 2:
             made = ((ab, b, bc), (a, ab, c), (ab, bc, c), (a, b, c))
         for piece in range(cuts + 1):
-            pieces[count, 0], pieces[count, 1], pieces[count, 2] = made[piece]
-            parents[count] = face
-            count += 1
-    return pieces, parents
+            place = count + piece - 1 if piece else face
+            faces[place, 0], faces[place, 1], faces[place, 2] = made[piece]
+        count += cuts

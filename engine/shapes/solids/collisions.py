@@ -23,6 +23,8 @@ _GRAZING = 1e-7
 _ALIKE = 0.4
 """The cosine between normals above which two faces are taken not to cross."""
 _FACES_PER_JOB = 20_000
+_CELLS = 60
+"""Along each axis, so that a column of them fits in one number."""
 
 
 class _Tree(NamedTuple):
@@ -47,6 +49,12 @@ def crossing_faces(mesh: Mesh, progress: Progress = unwatched) -> Flags:
     pairs = list(combinations_with_replacement(range(level, 2 * level), 2))
     spread(lambda pair: _mark_crossings(tree, *pair, found), pairs, progress)
     return _unsorted(found, order)
+
+
+def faces_near(mesh: Mesh, chosen: Flags) -> Flags:
+    """The `chosen` faces, all that they could cross, and a few more."""
+    cells = (mesh.vertices - mesh.bounds[0]) * (_CELLS / (mesh.size or 1.0))
+    return _sharing_cells(cells.astype(np.int8).clip(0, _CELLS - 1), mesh.faces, chosen)
 
 
 def thin_faces(mesh: Mesh, thickness: float, progress: Progress = unwatched) -> Flags:
@@ -77,6 +85,28 @@ def first_hit(vertices: NDArray[Any], faces: Faces, line: Points) -> tuple[int, 
                 hit, nearest = face, along
                 weights[0], weights[1], weights[2] = u, v, w
     return hit, weights / (weights.sum() or 1.0)
+
+
+@kernel
+def _sharing_cells(cells: NDArray[np.int8], faces: Faces, chosen: Flags) -> Flags:
+    """The boxes of the chosen faces fill cells, and then each face's box looks for a full one."""
+    columns, found = np.zeros((_CELLS, _CELLS), np.int64), np.zeros(len(faces), np.bool_)
+    for is_filling in (True, False):
+        for face in range(len(faces)):
+            if is_filling and not chosen[face]:
+                continue
+            a, b, c = faces[face, 0], faces[face, 1], faces[face, 2]
+            xs, ys = (
+                (cells[a, 0], cells[b, 0], cells[c, 0]),
+                (cells[a, 1], cells[b, 1], cells[c, 1]),
+            )
+            zs = cells[a, 2], cells[b, 2], cells[c, 2]
+            heights = (2 << max(zs)) - (1 << min(zs))
+            for x in range(min(xs), max(xs) + 1):
+                for y in range(min(ys), max(ys) + 1):
+                    columns[x, y] |= heights * is_filling
+                    found[face] |= columns[x, y] & heights != 0
+    return found
 
 
 def _unsorted(flags: Flags, order: NDArray[np.int64]) -> Flags:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from engine.kernels import inner_kernel, kernel, signed
 from engine.shapes.solids.finish import Indices, Rows
-from engine.shapes.solids.mesh import Edges, Faces, Mesh, Points, edges_of
+from engine.shapes.solids.mesh import Edges, Faces, Mesh, Points, edges_of, faces_round
 from engine.shapes.solids.vectors import Vector, area_of, cross, dot, minus, plane_weights, row
 
 _FLAT = 1e-5
@@ -98,10 +98,8 @@ def flip_slivers(
     mesh: Mesh, origins: Indices, painting: Painting, changed: NDArray[np.bool_]
 ) -> None:
     """In place, among the `changed` faces and their neighbours, which may become changed too."""
-    is_near = np.zeros(len(mesh.vertices), bool)
-    is_near[mesh.faces[changed]] = True
-    near = np.flatnonzero(is_near[mesh.faces] @ np.ones(3, bool))
-    faces, own_origins, own_changed = mesh.faces[near], origins[near], changed[near]
+    near = np.flatnonzero(faces_round(mesh.faces, len(mesh.vertices), changed))
+    faces, own_origins, own_changed = mesh.faces.take(near, axis=0), origins[near], changed[near]
     edges = edges_of(faces, len(mesh.vertices))
     _flip(mesh.vertices, faces.reshape(-1), edges, own_origins, painting, own_changed)
     mesh.faces[near], origins[near], changed[near] = faces, own_origins, own_changed

@@ -139,6 +139,18 @@ def edges_of(faces: Faces, vertices: int) -> Edges:
 
 
 @kernel
+def faces_round(faces: Faces, vertices: int, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Those that share a vertex with a `chosen` one."""
+    is_used, found = np.zeros(vertices, np.bool_), np.zeros(len(faces), np.bool_)
+    for face in range(len(faces)):
+        for k in range(3 * chosen[face]):
+            is_used[faces[face, k]] = True
+    for face in range(len(faces)):
+        found[face] = is_used[faces[face, 0]] | is_used[faces[face, 1]] | is_used[faces[face, 2]]
+    return found
+
+
+@kernel
 def grouped(groups: Faces, count: int) -> tuple[Faces, NDArray[np.int64]]:
     """The places of `groups` sorted by group, and where each group starts, then the end."""
     starts = np.zeros(count + 1, np.int64)
