@@ -30,7 +30,7 @@ from engine.shapes.solids.surface import Surface, cubes_of, settle, surface_of
 from engine.threads import spread
 
 USUAL_RESOLUTION, HIGHEST_AUTOMATIC_RESOLUTION = 64, 112
-EXACT = Detail(tolerance=8e-4, shortest=0.018, most_faces=MOST_TRIANGLES, is_exact=True)
+EXACT = Detail(tolerance=1e-3, shortest=0.018, most_faces=MOST_TRIANGLES, is_exact=True)
 _FORM_EDGE, _RELIEF_EDGE, _ROUND_EDGE = 0.1, 0.065, 0.05
 """The longest in a tile."""
 _FACES_BY_EDGE = 0.036
