@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtTest import QTest
 
 from engine.projects.recipes import BreedRecipe
@@ -77,8 +77,9 @@ def to_frame(scene, act, is_new):
     """The seconds from `act` to a new picture. Polling would take the GIL from the work."""
     loop, began = QEventLoop(), time.perf_counter()
     shown = scene.plotter.frameSwapped.connect(lambda: is_new() and loop.quit())
+    QTimer.singleShot(10_000, loop, partial(loop.exit, 1))
     act()
-    loop.exec()
+    assert loop.exec() == 0, "no new picture came"
     scene.plotter.disconnect(shown)
     return time.perf_counter() - began
 
@@ -101,9 +102,9 @@ def galleries(window, waits):
 def sliding(window):
     phenotype, bar = window.pages.breed.phenotype, window.pages.breed.traits.list.rows[0].slider
     bar.setSliderDown(True)
-    times = []
-    for step in range(20):
-        old, move = phenotype.look, partial(bar.setValue, bar.value() + (3 if step < 10 else -3))
+    times, inward = [], -3 if bar.value() > 0 else 3  # at an end it would not move
+    for step in [inward] * 10 + [-inward] * 10:
+        old, move = phenotype.look, partial(bar.setValue, bar.value() + step)
         times.append(to_frame(phenotype.viewer, move, lambda old=old: phenotype.look is not old))
         pause(20)
     bar.setSliderDown(False)
