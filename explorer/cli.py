@@ -1,9 +1,11 @@
 """The entry point: the window, or one of the subcommands."""
 
+import gc
 import io
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -60,7 +62,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected one may not be Unicode
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        command, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        with _without_collecting():  # it imports the command
+            command, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
         work = partial(command, *given.args, **given.kwargs)
         if command is open_window:  # Qt needs the main thread
             work()
@@ -76,6 +79,19 @@ def main(arguments: list[str] | None = None) -> None:
         _fail(str(stopped), stopped.status)
     except Exception as error:
         _fail(describe(error), 1)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """What the libraries make stays to the end, and sweeping it took a tenth of a short command."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()
 
 
 def _abandon(stopped: Stopped) -> None:
