@@ -1,7 +1,7 @@
 """What a workbench shows while its kernels compile: the target, and a stored example."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QHideEvent, QImage
 from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.automata.problems import Problem, examples_of
@@ -13,7 +13,7 @@ from widgets.common.controls import column, label, panel, row, widget_of
 from widgets.common.films import Film, has_film
 from widgets.common.images import Picture, frame_image, painted_image
 
-_WHY = "Compiling for this computer. It takes a few seconds, and only this once."
+_WHY = "Compiling for this computer. It takes up to twenty seconds, and only this once."
 
 
 class Waiting(QWidget):
@@ -43,6 +43,10 @@ class Waiting(QWidget):
             bred = name if name in catalogue()["lineages"] else "fox"
             self._fill(0, starter_picture(name) if name in STARTERS else None, "The original")
             self._fill(1, starter_picture(f"{bred}-bred"), f"A stored example: a bred {bred}")
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isHidden():  # and not just on a page that has been left
+            self._film.stop()
 
     def _show_problem(self, problem: Problem) -> None:
         if problem.target:
