@@ -20,6 +20,14 @@ _MOST_POINTS = 600
 _SPECIES_COLUMNS, _SPECIES_ROWS = 200, 200
 
 
+def colour_axes(plot: pg.PlotWidget) -> None:
+    c = colours()
+    plot.setBackground(c.panel)
+    for side in ("left", "bottom"):
+        plot.getAxis(side).setPen(c.line)
+        plot.getAxis(side).setTextPen(c.muted)
+
+
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     """Lines over generations, in the theme's colours. `lines` names each one's colour role."""
 
@@ -56,11 +64,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.restyle()
 
     def restyle(self) -> None:
-        c, item = colours(), self.getPlotItem()
-        self.setBackground(c.panel)
-        for side in ("left", "bottom"):
-            item.getAxis(side).setPen(c.line)
-            item.getAxis(side).setTextPen(c.muted)
+        c = colours()
+        colour_axes(self)
         key = "".join(
             f" <span style='color:{getattr(c, role)}'>{name}</span>"
             for name, role in self._roles.items()

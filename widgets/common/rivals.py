@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.charts import AXES, RIVAL_COLOURS, Band
 from widgets.common.controls import STRETCH, column, label, named, row
+from widgets.common.curves import colour_axes
 from widgets.common.theme import colours, faded
 
 Bands = Callable[[str], Mapping[str, Band]]
@@ -40,13 +41,9 @@ class RivalCurves(QWidget):
             self._draw()
 
     def _draw(self) -> None:
-        c = colours()
         self.plot.clear()
-        self.plot.setBackground(c.panel)
-        self._legend.setLabelTextColor(c.text)
-        for side in ("left", "bottom"):
-            self.plot.getAxis(side).setPen(c.line)
-            self.plot.getAxis(side).setTextPen(c.muted)
+        colour_axes(self.plot)
+        self._legend.setLabelTextColor(colours().text)
         bands = self._bands(self.axis.currentText())
         for (name, band), colour in zip(bands.items(), cycle(RIVAL_COLOURS)):
             if band.low is not band.high:
