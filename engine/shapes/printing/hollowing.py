@@ -26,9 +26,8 @@ _SMALL_CAVITY, _VESSEL = 0.03, 0.12
 _CRUMB = 0.01
 _RIM, _WAVY_RIM = 0.03, 0.2
 """Shares of the height. What stands higher above a vessel's brim is a handle, and is left alone."""
-_IN_LAYERS = np.pad(
-    scipy.ndimage.generate_binary_structure(2, 1)[..., None], ((0, 0), (0, 0), (1, 1))
-)
+_IN_LAYERS = np.pad([[[0], [1], [0]], [[1], [1], [1]], [[0], [1], [0]]], ((0, 0), (0, 0), (1, 1)))
+"""Joins a voxel to its four neighbours at the same height."""
 
 
 def hollowed(
