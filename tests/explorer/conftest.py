@@ -70,9 +70,16 @@ def grow(window):
     return window.pages.grow
 
 
+@pytest.fixture(scope="session")
+def kept_seeds():
+    """A seed is shared while anything holds it, which spares each test from preparing it."""
+    return {}
+
+
 @pytest.fixture
-def breed(window, monkeypatch):
+def breed(window, monkeypatch, kept_seeds):
     monkeypatch.setattr("secrets.randbelow", lambda _: 1)
     click(window.start_page.cards["knight"])
     settle(window)
+    kept_seeds["knight"] = window.pages.breed.phenotype.workspace.seed
     return window.pages.breed

@@ -158,7 +158,11 @@ def test_a_fluted_twisted_vase_with_a_thin_wall(window, answer, tmp_path):
     assert thinner[0] < 0.02 and thinner[1] > 0.8
     assert 2 * vase.volume / vase.area == pytest.approx(1.2, rel=0.15)
     if slicer := shutil.which("prusa-slicer"):
-        options = "--export-gcode --layer-height 0.3 --center 100,100 --output vase.gcode vase.stl"
+        options = (
+            "--export-gcode --layer-height 0.3 --center 100,100 --perimeter-generator classic "
+            "--perimeters 1 --fill-density 0% --top-solid-layers 0 --bottom-solid-layers 0 "
+            "--output vase.gcode vase.stl"
+        )
         subprocess.run([slicer, *options.split()], cwd=tmp_path, check=True, capture_output=True)
         assert (tmp_path / "vase.gcode").read_text().count(";LAYER_CHANGE") > 490
 

@@ -1,3 +1,4 @@
+import manifold3d
 import numpy as np
 import pytest
 import trimesh
@@ -8,7 +9,6 @@ from engine.shapes.printing.footing import first_layer, overhanging
 from engine.shapes.printing.printability import inspect
 from engine.shapes.seed import Seed
 from engine.shapes.settings import ExportOptions, Source
-from engine.shapes.solids.repair import section_of
 from engine.shapes.sources import load_source
 from engine.shapes.workspace import Workspace
 from tests.samples import mesh_of, painted_ball
@@ -60,7 +60,8 @@ def test_a_thick_rim_leaves_no_hook_inside(tmp_path):
     )
     export_object(workspace, workspace.original, options, tmp_path / "a.stl")
     vase = mesh_of(trimesh.load_mesh(tmp_path / "a.stl"))
-    assert {len(section_of(vase, height)) for height in np.arange(130.1, 150, 0.5)} == {2}
+    solid = manifold3d.Manifold(manifold3d.Mesh(np.float32(vase.vertices), np.uint32(vase.faces)))
+    assert {solid.slice(height).num_contour() for height in np.arange(130.1, 150, 0.5)} == {2}
     assert not inspect(workspace, workspace.original, options).thin.any()
 
 
