@@ -8,7 +8,6 @@ from another kernel it is just translated, which halves the time to compile.
 from collections.abc import Callable
 from typing import Any
 
-import llvmlite.binding as llvm
 from numba import types
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
@@ -87,9 +86,6 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
 def lighten_numba() -> None:
     """Treat numba's own functions, such as `np.empty`, as callees too. That saves another fifth,
     but it is for the whole process, so only one that does nothing else asks for it."""
-    # Unrolling a loop of unknown length takes a tenth of the time, and gains these kernels nothing.
-    for option in ("-unroll-runtime=false", "-unroll-allow-partial=false"):
-        llvm.set_option("", option)
     begin = CompilerBase.__init__
 
     def begin_lightly(

@@ -4,6 +4,8 @@ import gc
 import sys
 from pathlib import Path
 
+import llvmlite.binding as llvm
+
 from engine.compiling.ahead import load_kernel
 from engine.compiling.cache import mark_of
 from engine.compiling.dispatch import lighten_numba
@@ -11,6 +13,10 @@ from engine.compiling.dispatch import lighten_numba
 
 def main(claims: str, *names: str) -> None:
     lighten_numba()
+    # Unrolling loops of unknown length takes a tenth of the time. Only matrix products gain by it.
+    if not any(name.startswith("engine.automata.chemistry.") for name in names):
+        for option in ("-unroll-runtime=false", "-unroll-allow-partial=false"):
+            llvm.set_option("", option)
     for name in names:
         try:
             Path(claims, name.replace(":", ".")).mkdir()
