@@ -13,7 +13,7 @@ from widgets.common.controls import column, label, panel, row, widget_of
 from widgets.common.films import Film, has_film
 from widgets.common.images import Picture, frame_image, painted_image
 
-_WHY = "Compiling for this computer. It takes up to twenty seconds, and only this once."
+_WHY = "Compiling for this computer. It takes ten or twenty seconds, and only this once."
 
 
 class Waiting(QWidget):
