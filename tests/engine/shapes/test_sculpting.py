@@ -18,11 +18,12 @@ from engine.shapes.assets import assets_of
 from engine.shapes.breeding.encoding import Layout, X, Z
 from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.groups import texture_nodes
+from engine.shapes.breeding.sculpting import Detail
 from engine.shapes.portrait import portrait
 from engine.shapes.printing.printability import body_of
 from engine.shapes.seed import Seed
 from engine.shapes.settings import ExportOptions, Source, Variation
-from engine.shapes.solids.collisions import crossing_faces
+from engine.shapes.solids.collisions import crossing_faces, faces_near
 from engine.shapes.solids.simplifying import simplified
 from engine.shapes.sources import load_source
 from engine.shapes.variation.motifs import SWELLINGS
@@ -57,6 +58,22 @@ def pipes():
 def test_crossings_are_found_and_touching_is_not_one():
     assert crossings(mesh_of(ball(), ball(1, (1.7, 0.1, 0)))) > 30
     assert crossings(mesh_of(box([1] * 3), box([1] * 3).apply_translation([1, 0.3, 0.2]))) == 0
+
+
+def test_the_faces_near_a_few_hold_all_that_those_cross():
+    mesh = mesh_of(ball(), ball(1, (1.7, 0.1, 0)))
+    for face in np.flatnonzero(crossing_faces(mesh))[::5]:
+        near = faces_near(mesh, np.arange(len(mesh.faces)) == face)
+        assert near.mean() < 0.1 and crossing_faces(mesh.only(near))[near[:face].sum()]
+
+
+@pytest.mark.parametrize("room", [7, 100, 1001])
+def test_a_sculpture_that_runs_out_of_faces_has_no_cracks(pipes, room):
+    workspace, genomes = pipes
+    mesh = workspace.model().mesh
+    detail = Detail(1e-3, 0.018, len(mesh.faces) + room, longest=0.05)
+    split = workspace.sculpture(genomes[0], mesh, detail).bare
+    assert split.is_watertight and len(mesh.faces) < len(split.faces) <= detail.most_faces
 
 
 def test_no_child_passes_through_itself_or_leaves_its_base(pipes):
