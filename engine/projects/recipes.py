@@ -5,6 +5,7 @@ Searches are imported only when they are built, because numba and VTK are slow t
 
 import secrets
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
 from pydantic import Field, model_validator
@@ -132,6 +133,11 @@ class BreedRecipe(_Seeded):
     variation: Variation = Field(default_factory=Variation)
     printing: ExportOptions = Field(default_factory=ExportOptions)
     paint: Paint = Field(default_factory=Paint)
+
+    @classmethod
+    def before_loading(cls, origin: Path | str | None) -> Self:
+        """As far as it is known from the name of a file or a starter."""
+        return cls(source=Source(name=Path(origin).stem.capitalize()) if origin else Source())
 
     @property
     def title(self) -> str:

@@ -19,6 +19,7 @@ USUAL_UP: dict[str, Up] = {
 }  # fmt: skip
 MILLIMETRES: dict[Unit, float] = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
 STARTERS = ("vase", "knight", "figure", "fox", "head", "teapot")
+USUAL_STARTER = "fox"
 LOWEST_RESOLUTION, HIGHEST_RESOLUTION = 20, 256
 MOST_FOLDS = 48
 

@@ -59,7 +59,8 @@ class Seeding:
     def start_from(self, origin: Path | str | None, pick: str = "") -> None:
         """Of the last object's settings, only the two in plain view carry over."""
         chosen = self._setup.chosen_variation()
-        recipe = BreedRecipe(variation=Variation(strength=chosen.strength, texture=chosen.texture))
+        variation = Variation(strength=chosen.strength, texture=chosen.texture)
+        recipe = BreedRecipe.before_loading(origin).changed(variation=variation)
         label = f"Loading {origin.name}" if isinstance(origin, Path) else "Preparing"
 
         def opened() -> None:
@@ -68,9 +69,7 @@ class Seeding:
                 self._remark_on(origin, is_picked=bool(pick))
 
         load = partial(load_source, origin, pick=pick)
-        named = Source(name=Path(origin).stem.capitalize()) if origin else Source()
-        make = partial(_first_gallery, recipe, load)
-        self._begin(recipe.changed(source=named), make, label, opened)
+        self._begin(recipe, partial(_first_gallery, recipe, load), label, opened)
 
     def start_afresh(
         self, load: Loader, label: str, then: Callable[[], object] | None = None

@@ -19,7 +19,7 @@ from engine.projects.run import Run
 from engine.projects.snapshot import Snapshot
 from engine.shapes.breeding.encoding import encoding_of
 from engine.shapes.breeding.traits import changes
-from engine.shapes.settings import Source, Variation
+from engine.shapes.settings import USUAL_STARTER, Source, Variation
 from engine.shapes.solids.surface import Surface
 from engine.shapes.workspace import Workspace
 from explorer.breed.exports import Uses
@@ -153,7 +153,7 @@ class BreedWorkbench(Workbench):
         self.lay_out(splitter("breed", True, (self.setup, 0), (gallery, 630), (self._right, 430)))
 
     def start_default(self) -> None:
-        self.seeding.start_from("fox")
+        self.seeding.start_from(USUAL_STARTER)
 
     def admit(self, genome: Genome, then: Callable[[], object]) -> None:
         """One of another encoding needs the object to start afresh in that."""

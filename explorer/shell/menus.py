@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from engine.errors import UserError
 from engine.projects.autosaves import is_unnamed
 from engine.projects.project_file import SUFFIX
+from engine.projects.recipes import BreedRecipe
+from engine.shapes.settings import USUAL_STARTER
 from explorer.shell.help import show_help
 from explorer.shell.opening import ask_to_open, open_file
 from explorer.shell.pages import Pages
@@ -26,13 +28,13 @@ if TYPE_CHECKING:
 class Menus:
     def __init__(self, window: QMainWindow, pages: Pages) -> None:
         self._window, self._pages = window, pages
-        group = QActionGroup(window)
+        group, usual = QActionGroup(window), BreedRecipe.before_loading(USUAL_STARTER)
         self.switches = [
             group.addAction(action(window, name, slot, f"Ctrl+{number}", icon, checkable=True))
             for number, name, icon, slot in (
                 (1, "Start", "home-outline", lambda: pages.show_page(pages.start)),
                 (2, "Grow", "sprout-outline", lambda: pages.with_grow(_start_if_empty)),
-                (3, "Breed", "cube-outline", lambda: pages.with_breed(_start_if_empty)),
+                (3, "Breed", "cube-outline", lambda: pages.with_breed(_start_if_empty, usual)),
             )
         ]
         self._saving = [

@@ -10,7 +10,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.progress import Progress
-from engine.projects.recipes import GrowRecipe
+from engine.projects.recipes import BreedRecipe, GrowRecipe
 from explorer.shell.activity import Activity
 from explorer.shell.start_page import StartPage
 from explorer.workbench.compiler import Compiler
@@ -99,7 +99,11 @@ class Pages(QStackedWidget):
         else:
             self._after_importing(_GROW, build)
 
-    def with_breed(self, use: Callable[[BreedWorkbench], object]) -> None:
+    def with_breed(
+        self, use: Callable[[BreedWorkbench], object], recipe: BreedRecipe | None = None
+    ) -> None:
+        """The kernels of `recipe`, or the likeliest, compile while the workbench is built."""
+
         def build() -> None:
             from explorer.breed.workbench import BreedWorkbench
 
@@ -121,7 +125,7 @@ class Pages(QStackedWidget):
             self.show_page(self.breed)
             use(self.breed)
         else:
-            self.compiler.start(("sculpt",))  # the likeliest, while the imports take one core
+            self.compiler.start(recipe.shown_kernel_uses if recipe else ("sculpt",))
             self._after_importing(_BREED, build)
 
     def open_study(self) -> None:

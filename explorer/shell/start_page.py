@@ -12,7 +12,7 @@ from engine.automata.patterns import SPRITES
 from engine.automata.problems import COMPUTING_PROBLEMS, PAPER_PROBLEMS, Problem, problem_named
 from engine.projects.examples import bred_example, catalogue, solved_example, solved_recipe
 from engine.projects.recipes import BreedRecipe
-from engine.shapes.settings import STARTERS, Source
+from engine.shapes.settings import STARTERS
 from explorer.library.panel import Library
 from widgets.common.cards import Card, LivingCard, card_grid, starter_picture
 from widgets.common.controls import (
@@ -35,7 +35,8 @@ if TYPE_CHECKING:
 class StartPage(QWidget):
     grow_wanted = Signal(object)
     """What to do with that workbench."""
-    breed_wanted = Signal(object)
+    breed_wanted = Signal(object, object)
+    """The same, and the recipe that it will begin with."""
     file_wanted = Signal(str)
     """One of `opening.file_kinds`."""
 
@@ -133,11 +134,14 @@ class StartPage(QWidget):
         self.grow_wanted.emit(lambda grow: grow.begin(*start, grow.steering.inspect_newest))
 
     def _breed(self, starter: str | None) -> None:
-        self.breed_wanted.emit(lambda breed: breed.seeding.start_from(starter))
+        recipe = BreedRecipe.before_loading(starter)
+        self.breed_wanted.emit(lambda breed: breed.seeding.start_from(starter), recipe)
 
     def _show_bred(self, name: str) -> None:
-        make, recipe = partial(bred_example, name), BreedRecipe(source=Source(name=name.title()))
-        self.breed_wanted.emit(lambda breed: breed.begin(recipe, make, "Breeding the example"))
+        make, recipe = partial(bred_example, name), BreedRecipe.before_loading(name)
+        self.breed_wanted.emit(
+            lambda breed: breed.begin(recipe, make, "Breeding the example"), recipe
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if is_enter(event) and isinstance(button := self.focusWidget(), QAbstractButton):

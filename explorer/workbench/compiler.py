@@ -23,9 +23,10 @@ class Compiler:
 
     def start(self, uses: Sequence[str]) -> Job | None:
         """In place of whatever else is being compiled. None if there is nothing to wait for."""
-        if not uncompiled(uses):
+        if not (wanted := uncompiled(uses)):
             return None
-        if not (self._latest and self._latest[0] == uses and self.worker.has(_KEY)):
+        # New processes take a second to start, so those with the same work left go on.
+        if not (self._latest and uncompiled(self._latest[0]) == wanted and self.worker.has(_KEY)):
             job = self.worker.submit(partial(compile_ahead, uses), key=_KEY, label="Compiling")
             self._latest = uses, job
         return self._latest[1]

@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMenu
 
+from engine.compiling.ahead import is_known
 from engine.projects.autosaves import HOME_VARIABLE
 from explorer.shell.application import make_application, make_window
 from widgets.common.keys import shortcut_for
@@ -100,14 +101,20 @@ def menu_action(window, text):
 
 
 def compile_until(done, monkeypatch):
-    """As if the cache were empty, and compiling took until that event."""
+    """As if the cache were empty, and compiling took until that event. Returns what is begun."""
+    begun = []
 
     def compile_ahead(uses, progress, **limits):
+        begun.append(uses)
         while not done.wait(0.01):
             progress(0.5)
 
-    monkeypatch.setattr("explorer.workbench.compiler.uncompiled", lambda uses: not done.is_set())
+    def uncompiled(uses):
+        return [] if done.is_set() else [use for use in uses if is_known(use)]
+
+    monkeypatch.setattr("explorer.workbench.compiler.uncompiled", uncompiled)
     monkeypatch.setattr("explorer.workbench.compiler.compile_ahead", compile_ahead)
+    return begun
 
 
 @contextmanager

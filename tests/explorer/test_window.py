@@ -2,6 +2,7 @@ import subprocess
 import sys
 import threading
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from engine.projects.autosaves import autosave_folder
 from engine.projects.run import Run
+from explorer.shell.opening import open_file
 from explorer.workbench import dialogs
 from tests.explorer.driving import (
     RIGHT,
@@ -161,6 +163,21 @@ def test_the_target_and_an_example_show_during_the_first_compile(window, monkeyp
     compiled.set()
     settle(window)
     assert grow.session.snapshot and grow.panels.isVisible() and not window.banner.text
+
+
+@pytest.mark.parametrize("way", ["card", "keys", "file"])
+def test_a_first_compile_is_begun_once(window, monkeypatch, tmp_path, way):
+    begun = compile_until(threading.Event(), monkeypatch)
+    if way == "card":
+        click(window.start_page.cards["vase"])
+    elif way == "keys":
+        press("Ctrl+3")
+    else:
+        open_file(window.pages, tmp_path / "mine.stl")
+    until(lambda: window.pages.breed and window.pages.breed.waiting.isVisible() and begun)
+    window.pages.activity.cancel.trigger()
+    settle(window)
+    assert len(begun) == 1 and "sculpt" in begun[0]
 
 
 def test_every_control_has_a_name(window, breed, grow):
