@@ -48,12 +48,14 @@ class Figure:
             self.show_data(_polydata_of(surface), tints)
             return
         paint, places = surface.paint, np.unique(surface.paint.texture_of)
+        tints = np.maximum(paint.tints, _DARKEST)
         for number, place in enumerate(places):
-            data = _polydata_of(surface, surface.faces[paint.texture_of == place])
+            own = paint.texture_of == place if len(places) > 1 else slice(None)
+            data = _polydata_of(surface, surface.faces[own])
             if place >= 0:
                 data.active_texture_coordinates = paint.uvs
             texture = self._upload(paint.textures[place]) if place >= 0 else None
-            _fill(self._actor(number), data, np.maximum(paint.tints, _DARKEST), texture)
+            _fill(self._actor(number), data, tints, texture)
         self._empty_from(len(places))
 
     def show_data(self, data: pv.DataSet, tints: Tints | None) -> None:

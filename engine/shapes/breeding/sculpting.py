@@ -52,7 +52,7 @@ class _Patch(NamedTuple):
 class Sculpture:
     """The mesh as split so far: `rest` is where it was, and `moved` where its vertices are.
 
-    Until it is `finished` a face keeps its number, which goes to its first piece when it is split.
+    A face keeps its number, which goes to its first piece when it is split.
     """
 
     def __init__(
@@ -75,8 +75,7 @@ class Sculpture:
         if len(self._origins) > len(rest.faces):
             # A face's pieces go together, so that drawing can reuse the vertices that they share.
             order = np.argsort(self._origins, kind="stable")
-            self.rest, self._origins = self.rest.only(order), self._origins[order]
-            rest = carried(rest, self.rest, self._origins)
+            rest = carried(rest, self.rest.only(order), self._origins[order])
         finish, vertex_of = rest.some_finish, vertex_of_wedges(rest)
         before = np.asarray(unit(finish.normals), np.float64)
         normals = self._flow.normals(rest.vertices[vertex_of], before, self.moved[vertex_of])

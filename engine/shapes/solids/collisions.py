@@ -115,10 +115,15 @@ def _unsorted(flags: Flags, order: NDArray[np.int64]) -> Flags:
     return result
 
 
-def _tree_of(mesh: Mesh) -> tuple[_Tree, NDArray[np.int64]]:
+def z_order_of(mesh: Mesh) -> NDArray[np.int64]:
+    """The faces' numbers, with those that are near each other together."""
     keys = _z_order(mesh.vertices, mesh.faces, mesh.bounds[0], 1023 / (mesh.size or 1.0))
     keys.sort()
-    order = keys & 0xFFFFFFFF
+    return keys & 0xFFFFFFFF
+
+
+def _tree_of(mesh: Mesh) -> tuple[_Tree, NDArray[np.int64]]:
+    order = z_order_of(mesh)
     faces = np.take(mesh.faces, order, axis=0)
     return _Tree(mesh.vertices, faces, _boxes(mesh.vertices, faces)), order
 
