@@ -143,8 +143,8 @@ def test_a_texture_stays_on_its_place_through_splits_and_flips(tmp_path):
     workspace, genomes = bred(*load_source(tmp_path / "slab.glb"), 2, texture=1)
     skin = workspace.model().skin()
     sculpture = workspace.sculpture(genomes[0], skin)
-    finish, source = sculpture.finished().finish, trimesh.Trimesh(*skin[:2], process=False)
-    points = sculpture.rest.vertices[sculpture.rest.faces[::50]].mean(axis=1)
+    (_, pieces, finish), source = sculpture.finished(), trimesh.Trimesh(*skin[:2], process=False)
+    points = sculpture.rest.vertices[pieces[::50]].mean(axis=1)
     faces = trimesh.proximity.closest_point_naive(source, points)[2]
     weights = trimesh.triangles.points_to_barycentric(source.triangles[faces], points)
     expected = np.einsum("nk,nkj->nj", weights, skin.finish.uvs[skin.finish.corners[faces]])
