@@ -19,6 +19,7 @@ from engine.shapes.settings import ExportOptions
 from engine.shapes.solids.mesh import Points
 from engine.shapes.solids.surface import Surface
 from engine.shapes.workspace import EXACT, Shape, Workspace
+from explorer.breed.tile_store import TileStore
 from widgets.common.opengl import opengl
 
 _TILE_FACES = {"software": 20_000, "hardware": 150_000}
@@ -53,7 +54,7 @@ class Sitting(NamedTuple):
     options: ExportOptions
     as_cubes: bool
     is_cut: bool
-    tile_faces: int
+    store: TileStore
     large_faces: int
 
     def quick(self, progress: Progress) -> Look:
@@ -77,7 +78,7 @@ class Sitting(NamedTuple):
 
     def to_paint(self, progress: Progress) -> Look:
         workspace = self.workspace
-        surface, rest = workspace.easel(self.genome, self.tile_faces)
+        surface, rest = workspace.easel(self.genome, self.store.most_faces)
         colours = workspace.seed.canvas.colours_at(workspace.painted.strokes, rest)
         hint = "Brush, or click a part, a face or a bore. The right button turns it."
         return Look(surface, hint, easel=(rest, colours))
@@ -116,9 +117,7 @@ class Sitting(NamedTuple):
         )
 
     def _tile(self, genome: Genome, progress: Progress) -> Surface:
-        return self.workspace.surfaces(
-            [genome], self.workspace.resolution, progress, self.tile_faces
-        )[0]
+        return self.store.tiles([genome], progress)[0]
 
     def _voxels(self, resolution: int, progress: Progress) -> Shape:
         return self.workspace.shape(self.genome, resolution, progress, self.options.flat_base)

@@ -12,6 +12,7 @@ from engine.shapes.workspace import Workspace
 from explorer.breed.brush import TINTS, Brush
 from explorer.breed.looks import Look, Sitting, large_faces, tile_faces
 from explorer.breed.printing import PrintPanel
+from explorer.breed.tile_store import TileStore
 from explorer.workbench.steering import Steering
 from explorer.workbench.worker import Worker
 from widgets.common.controls import Caption, action, column, label, slider, tool_button
@@ -38,6 +39,7 @@ class BreedPhenotype(QWidget):
         super().__init__()
         self._quick, self._slow, self._breeder = quick, slow, steering.session.worker
         self.workspace = Workspace(Seed(None, Source()))
+        self.store = TileStore(self.workspace, tile_faces())
         self._genome: Genome | None = None
         self._parent: Genome | None = None
         self.look: Look | None = None
@@ -81,7 +83,7 @@ class BreedPhenotype(QWidget):
         if workspace.seed.solid is not self.workspace.seed.solid:
             self._quick.cancel("shape")
             self._genome = None
-        self.workspace = workspace
+        self.workspace, self.store = workspace, TileStore(workspace, tile_faces())
         self.brush.use_workspace(workspace)
         self.ghost.setEnabled(workspace.original is not None)
         self._refresh()
@@ -114,7 +116,7 @@ class BreedPhenotype(QWidget):
         workspace, self._is_cut = self.workspace, self.cut.value() > 0
         ghost = self._parent or (workspace.original if self.ghost.isChecked() else None)
         wishes = self.printing.options(), self.cubes.isChecked(), self._is_cut
-        return Sitting(workspace, self._genome, ghost, *wishes, tile_faces(), large_faces())
+        return Sitting(workspace, self._genome, ghost, *wishes, self.store, large_faces())
 
     def _show(self, look: Look) -> None:
         self.look = look

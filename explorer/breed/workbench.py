@@ -23,11 +23,11 @@ from engine.shapes.settings import USUAL_STARTER, Source, Variation
 from engine.shapes.solids.surface import Surface
 from engine.shapes.workspace import Workspace
 from explorer.breed.exports import Uses
+from explorer.breed.foresight import Foresight
 from explorer.breed.looks import tile_faces
 from explorer.breed.phenotype import BreedPhenotype
 from explorer.breed.seeding import Seeding
 from explorer.breed.setup import BreedSetup
-from explorer.breed.tiles import Tiles
 from explorer.breed.trait_panel import TraitPanel
 from explorer.workbench.compiler import Compiler
 from explorer.workbench.thumbnails import Painter
@@ -84,7 +84,7 @@ class BreedWorkbench(Workbench):
         self._is_drawn, self._stroke = True, 0
         self.setup, self.gallery = BreedSetup(), Gallery()
         self.phenotype = BreedPhenotype(self.views, self.background, steering)
-        self._tiles = Tiles(steering, self.phenotype, self.background)
+        self._foresight = Foresight(steering, self.phenotype, self.background)
         self.traits = TraitPanel(steering)
         self._heading, self._title = Caption("heading"), Caption("heading")
         self.turn_action = action(
@@ -300,7 +300,9 @@ class BreedWorkbench(Workbench):
             )
 
         self._is_drawn = False
-        self.views.submit(self._tiles.maker(genomes), arrive, key="gallery", label="Drawing")
+        self.views.submit(
+            self._foresight.tile_maker(genomes), arrive, key="gallery", label="Drawing"
+        )
 
     def _adjust(self) -> None:
         settings = {

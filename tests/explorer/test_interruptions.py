@@ -10,9 +10,9 @@ from engine.cppn.genome_file import to_document
 from engine.files import replacing
 from engine.projects.limits import Limits
 from engine.projects.run import Run
-from engine.shapes.workspace import Workspace
 from engine.studies.folder import write_result
 from engine.studies.plan import Trial, run_trial
+from explorer.breed.tile_store import TileStore
 from explorer.workbench import dialogs, places
 from tests.explorer.driving import click, focus, menu_action, press, settle, until
 from tests.samples import breed_run, grow_recipe, solution
@@ -97,9 +97,9 @@ def test_a_cancelled_development_does_not_leave_anothers_on_show(window, grow, m
 
 def test_a_cancelled_gallery_does_not_leave_the_last_on_show(window, breed, monkeypatch):
     with monkeypatch.context() as patch:
-        usual = Workspace.surfaces
+        usual = TileStore.tiles
         patch.setattr(
-            Workspace, "surfaces", lambda *a: until_cancelled(a[3]) if a[1][1:] else usual(*a)
+            TileStore, "tiles", lambda *a: until_cancelled(a[2]) if a[1][1:] else usual(*a)
         )
         press("Ctrl+Space", "Return")
         window.pages.activity.text.clear()

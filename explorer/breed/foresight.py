@@ -1,47 +1,33 @@
-"""Makes a gallery's surfaces, and begins on the next gallery as soon as parents are ticked."""
+"""Begins on the next gallery as soon as parents are ticked."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from engine.cppn.genome import Genome
 from engine.errors import UserError
 from engine.progress import Progress
 from engine.projects.run import Run
 from engine.shapes.solids.surface import Surface
-from engine.shapes.workspace import Workspace
-from explorer.breed.looks import tile_faces
 from explorer.breed.phenotype import BreedPhenotype
 from explorer.workbench.steering import Steering
 from explorer.workbench.worker import Worker
 
-_KEY, _REMEMBERED = "foresee", 32
+_KEY = "foresee"
 _FINEST_FORESEEN = 112
 """Finer voxels would keep the processor busy for seconds after each tick."""
 
 
-class Tiles:
+class Foresight:
     def __init__(self, steering: Steering, phenotype: BreedPhenotype, background: Worker) -> None:
         self._steering, self._phenotype, self._background = steering, phenotype, background
-        self._made: tuple[Workspace | None, dict[Genome, Surface]] = None, {}
         self._foreseen: object = None
         steering.changed.connect(self._foresee)
 
-    def maker(self, genomes: Sequence[Genome]) -> Callable[[Progress], list[Surface]]:
+    def tile_maker(self, genomes: Sequence[Genome]) -> Callable[[Progress], list[Surface]]:
         """For a worker to call. It takes over from whatever was being made ahead."""
         self._background.cancel(_KEY)
-        workspace, most_faces = self._phenotype.workspace, tile_faces()
-        return lambda progress: self._surfaces(workspace, genomes, most_faces, progress)
-
-    def _surfaces(
-        self, workspace: Workspace, genomes: Sequence[Genome], most_faces: int, progress: Progress
-    ) -> list[Surface]:
-        made_in, made = self._made
-        known = dict(made) if made_in is workspace else {}
-        missing = [genome for genome in genomes if genome not in known]
-        surfaces = workspace.surfaces(missing, workspace.resolution, progress, most_faces)
-        known |= zip(missing, surfaces, strict=True)
-        self._made = workspace, dict([*known.items()][-_REMEMBERED:])
-        return [known[genome] for genome in genomes]
+        return partial(self._phenotype.store.tiles, genomes)
 
     def _foresee(self) -> None:
         """An edited parent must join the run first, so it is left for Enter."""
@@ -62,7 +48,7 @@ class Tiles:
             is_cheap = workspace.sculpts or workspace.resolution <= _FINEST_FORESEEN
             is_ahead = session.snapshot and session.snapshot.head is ticked_in
             if is_cheap and is_ahead and case is self._foreseen:
-                self._background.submit(self.maker(genomes), key=_KEY)
+                self._background.submit(self.tile_maker(genomes), key=_KEY)
 
         if case:
             session.command(foresee, make_ahead, key=_KEY)
