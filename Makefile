@@ -9,12 +9,12 @@ else
 PYTEST := $(BIN)/pytest
 endif
 
-.PHONY: run setup test lint bench platforms
+.PHONY: run setup test lint bench platforms bytecode
 
 run: setup
 	$(BIN)/cppn-explorer
 
-setup: .venv/run.stamp
+setup: .venv/run.stamp bytecode
 	@sh scripts/system_packages.sh run
 
 lint: .venv/dev.stamp
@@ -23,14 +23,18 @@ lint: .venv/dev.stamp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint
+test: lint bytecode
 	@sh scripts/system_packages.sh test
 	$(PYTEST)
 
 # One part alone: make bench ONLY=shapes
-bench: .venv/dev.stamp
+bench: .venv/dev.stamp bytecode
 	@sh scripts/system_packages.sh test
 	$(SCREEN) $(BIN)/python -m tests.benchmarks $(ONLY)
+
+# As pip does for a wheel. Where Python is told to write none, each process would take 0.5 s longer.
+bytecode: | $(BIN)/pip
+	@$(BIN)/python -m compileall -q engine explorer resources widgets
 
 # Asks the package index whether every platform has wheels of everything.
 platforms: | $(BIN)/pip
