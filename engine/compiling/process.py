@@ -13,6 +13,8 @@ from engine.compiling.dispatch import lighten_numba
 
 def main(claims: str, *names: str) -> None:
     lighten_numba()
+    # No kernel uses BLAS, and numba would spend a quarter of a second finding it.
+    sys.modules["scipy.linalg.cython_blas"] = None  # type: ignore[assignment]
     # Unrolling loops of unknown length takes a tenth of the time. Only matrix products gain by it.
     if not any(name.startswith("engine.automata.chemistry.") for name in names):
         for option in ("-unroll-runtime=false", "-unroll-allow-partial=false"):
