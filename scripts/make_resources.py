@@ -58,13 +58,12 @@ def draw_starters():
     pictures.mkdir(exist_ok=True)
     for name in STARTERS:
         workspace = Workspace(Seed(*load_source(name)))
-        Image.fromarray(pictured(workspace, workspace.original, 256)).save(pictures / f"{name}.png")
+        original = pictured(workspace, workspace.original, 256, SEED_BLUE)
+        Image.fromarray(original).save(pictures / f"{name}.png")
     for name in LINEAGES:
         with examples.bred_example(name, unwatched) as run:
             workspace, genome = nursery_of(run.prepare()).workspace, run.head.individuals[0].genome
-        Image.fromarray(pictured(workspace, genome, 256, SEED_BLUE)).save(
-            pictures / f"{name}-bred.png"
-        )
+        Image.fromarray(pictured(workspace, genome, 256)).save(pictures / f"{name}-bred.png")
 
 
 def solution_of(problem):
