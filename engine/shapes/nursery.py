@@ -89,6 +89,9 @@ class ShapeNursery:
         # The first few keep their parent's form. More would look alike.
         plain = min(reliefs, 3 * len(parents))
         found = self._forms(prepared, sketches, count - plain, variator, rng, progress)
+        # Where parts all but touch, few new forms are sound. Reliefs fill the tiles that are left.
+        plain = count - len(found)
+        reliefs = max(reliefs, plain)
         found += [self._unchanged(prepared, sketches, n, variator, rng) for n in range(plain)]
         children = [each.child for each in found]
         order = sorted(range(count), key=lambda n: (kind_of(children[n].genome) != CREATURE, n))
@@ -175,6 +178,7 @@ class ShapeNursery:
         rng: random.Random,
         progress: Progress,
     ) -> list[_Candidate]:
+        """With parents, there may be fewer than `count`."""
         strength, strains = self._variation.strength, self._strains
         norm = self._glance(self.original) if self.original else None
         usual = _STRAIN if self.workspace.painted.kept is None else _STRAIN_BESIDE_KEPT
@@ -214,7 +218,7 @@ class ShapeNursery:
                     passed.append(_Candidate(child, sketch))
                 elif sketch.is_passable:
                     spare.append(_Candidate(child, sketch))
-        if len(passed) + len(spare) < count:
+        if len(passed) + len(spare) < (min(1, count) if prepared else count):
             raise UserError("These parents give no viable children; pull back or choose others.")
         return (passed + spare)[:count]
 

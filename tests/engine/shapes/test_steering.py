@@ -17,6 +17,7 @@ from engine.shapes.breeding.flow import Flow
 from engine.shapes.breeding.groups import PART, TEXTURE
 from engine.shapes.breeding.traits import amount_of, changes, folds_of, gates_on, regrouped
 from engine.shapes.printing.printability import inspect
+from engine.shapes.screens import Pose
 from engine.shapes.seed import Seed
 from engine.shapes.settings import ExportOptions, Paint, Source, Stroke, Variation
 from engine.shapes.sources import load_source
@@ -299,3 +300,15 @@ def test_foreseeing_a_gallery_changes_nothing():
         assert [each.genome for each in plain.head.individuals] == genomes
         early.breed(parents)
         assert [each.genome for each in early.head.individuals] != genomes
+
+
+@pytest.mark.parametrize("texture", [0, 0.2])
+def test_a_gallery_is_filled_though_few_new_forms_are_sound(monkeypatch, texture):
+    with started("fox", texture=texture) as run:
+        parents, verdicts = run.head.individuals[:2], iter([True] * 4)
+        monkeypatch.setattr(Pose, "is_sound", lambda *_: next(verdicts, False))
+        monkeypatch.setattr(Pose, "is_passable", False)
+        run.breed(parents)
+        assert len({each.genome for each in run.head.individuals}) == 15
+        with pytest.raises(UserError, match="no viable children"):
+            run.breed(parents)
